@@ -1,5 +1,7 @@
 """The commands gathered into one program, and how it fails."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -75,6 +77,8 @@ def _program(
 
 
 def main() -> None:
+    # The exit would otherwise search every module for cycles: an eighth of a short command's time.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Results are UTF-8 whatever the locale, and a file's name need not be text at all.

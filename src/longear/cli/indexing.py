@@ -45,12 +45,12 @@ def index(
     """
     from longear.library.indexing import Totals
 
-    reports = []
+    reports, named = [], set(paths)
     for report in _with_bars(paths, options, ray):
         reports.append(report)
         if report.error:
             complain(report.error, str(report.path))
-        elif report.summary and (report.state == "new" or report.path in paths):
+        elif report.summary and (report.state == "new" or report.path in named):
             _show(report.path, report.summary, as_json)
             warn_of_stranded(report.path, report.stranded)
     totals = Totals.of(reports)
