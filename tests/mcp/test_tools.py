@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from longear import audio
+from longear import LongearError, audio
 from longear.library import indexing
 from longear.mcp import pages, waiting
 from longear.mcp.tools import Tools
@@ -24,6 +24,11 @@ def test_pages_are_bounded_and_give_every_line_once(texts):
         read += page[: more.start() if more else None].splitlines()
         offset = int(more[1]) if more else None
     assert read == lines
+
+
+def test_a_bad_server_address_is_refused_at_the_start(tmp_path):
+    with pytest.raises(LongearError, match="--llm"):
+        Tools(tmp_path, llm="nonsense")
 
 
 def test_a_long_span_is_captioned_a_stretch_at_a_time(indexed, monkeypatch):

@@ -13,8 +13,10 @@ from longear.library.listing import Listing
 from longear.mcp.pages import line, page
 from longear.mcp.waiting import Indexer, Tell
 from longear.reasoning import Grounding, Match, Question
+from longear.recording.options import Options
 from longear.recording.recording import Recording
 from longear.span import Span, format_time, parse_time
+from longear.thinkers.factory import thinker_maker
 from longear.tracks.records import Tracks
 
 LONGEST_CROP = 60  # seconds: 2.6 MB once it is encoded for the protocol
@@ -30,6 +32,7 @@ class Tools:
     """They reach only the recordings at `path`. `options` are those of `longear.open`."""
 
     def __init__(self, path: Path, **options: Any) -> None:
+        thinker_maker(Options.of(options))  # which refuses a bad URL at once
         self._library = Library(path, confined=True, **options)
         self._folder = path if path.is_dir() else path.parent
         self._indexer = Indexer(options)
