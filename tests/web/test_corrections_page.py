@@ -31,6 +31,21 @@ def test_a_corrected_word_is_found_exported_and_undone(opened, shelved):
     assert longear.open(shelved).corrections == []
 
 
+def test_what_is_being_typed_outlasts_another_correction(opened, shelved):
+    page = opened
+    page.keyboard.press("e")
+    page.get_by_label("What is said").fill("Half a thought")
+    page.locator(".who").first.click()
+    page.keyboard.type("Ben")
+    page.keyboard.press("Enter")
+    expect(page.locator(".who").first).to_have_text("Ben")
+    assert page.locator(".editor textarea").count() == 1
+    page.get_by_label("What is said").press("Enter")
+    expect(page.locator(".editor")).to_have_count(0)
+    first = longear.open(shelved).speech[0]
+    assert (first.text, first.speaker) == ("Half a thought", "Ben")
+
+
 def test_chinese_is_typed_through_an_input_method(opened, shelved):
     page, browser = opened, opened.context.new_cdp_session(opened)
     page.keyboard.press("e")

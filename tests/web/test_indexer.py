@@ -84,6 +84,17 @@ def test_the_worker_yields_and_its_death_is_reported_but_a_pause_is_not(folder):
         indexer.close()
 
 
+def test_an_option_that_is_a_path_reaches_the_worker(folder):
+    path = settled(media.encode(folder / "a.wav", media.Track(media.noise(1))))
+    indexer = Indexer(lambda: [path], {"glossary": folder / "terms.txt"})
+    indexer.start()
+    try:
+        until(lambda: indexer.error(path) or not indexer._thread.is_alive())
+        assert f"cannot read the glossary {folder}" in str(indexer.error(path))
+    finally:
+        indexer.close()
+
+
 def test_the_time_left_goes_by_this_runs_pace_and_not_by_what_was_resumed(monkeypatch):
     work, now = Work(Path("a.wav")), [0.0]
     monkeypatch.setattr("longear.web.indexer.monotonic", lambda: now[0])

@@ -78,6 +78,11 @@ def test_an_unknown_link_and_a_stopped_server_are_explained(page, site):
     expect(page.get_by_role("alert")).to_contain_text("not answering")
 
 
+def test_a_recording_that_cannot_be_brought_up_to_date_says_why(page, serve, shelved):
+    page.goto(serve(create_app(shelved.parent, audio_tracks=2)).url)
+    expect(page.get_by_role("listitem")).to_contain_text("no audio track 2")
+
+
 def test_a_recording_whose_file_is_gone_is_forgotten_only_when_confirmed(page, site, shelved, talk):
     longear.open(shelved).name_speakers({1: "Ben"})
     longear.Library().forget(talk)  # the other copy, which it would be taken to have moved to

@@ -13,8 +13,8 @@ from longear.export.document import plain
 from longear.web import corrections, recordings, uploads
 from longear.web.desk import Desk, short
 from longear.web.guard import UPLOADS
-from longear.web.routing import Listed, TheDesk, reply
-from longear.web.shell import page_app, readable
+from longear.web.routing import Listed, TheDesk
+from longear.web.shell import page_app, readable, reply
 
 router = APIRouter()
 

@@ -10,7 +10,8 @@ from longear.recording.recording import Recording
 from longear.tracks.labels import Track
 from longear.tracks.records import Event
 from longear.web.recordings import Text, Time, document
-from longear.web.routing import Opened, reply
+from longear.web.routing import Opened
+from longear.web.shell import reply
 
 router = APIRouter(prefix="/api/recordings/{id}")
 

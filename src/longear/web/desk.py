@@ -105,12 +105,9 @@ class Desk:
         if (work := self.indexer.work) and work.path == path:
             progress = {"label": work.label, "share": work.share, "left": work.left}
             return row | {"state": "indexing", "progress": progress}
-        if listing.searchable:
-            return row | {"state": "indexed"}
         error = self.indexer.error(path)
-        return row | (
-            {"state": "failed", "error": readable(error)} if error else {"state": "waiting"}
-        )
+        state = "indexed" if listing.searchable else "failed" if error else "waiting"
+        return row | {"state": state, "error": error and readable(error)}
 
     def _state(self, listing: Listing) -> object:
         return look_at(listing.path)[0], self._index.known(listing.path, listing.id or "").revision

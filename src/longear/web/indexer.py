@@ -5,12 +5,13 @@ holds each file's finished part.
 """
 
 import json
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic, time
 from typing import Any
@@ -33,7 +34,7 @@ class Work:
     share: float | None = None
     left: float | None = None
     """Seconds, at the pace so far."""
-    _began: tuple[float, float] = field(default=(0.0, 0.0), repr=False)
+    _began: tuple[float, float] = (0.0, 0.0)
 
     def advance(self, label: str, done: float, total: float) -> None:
         now = monotonic()
@@ -140,14 +141,15 @@ class Indexer:
 
     def _follow(self, work: Work) -> str | None:
         """Have the child do `work`, and give what went wrong."""
-        orders: list[object] = [str(work.path)]
+        orders: list[object] = [work.path]
         with self._lock:
             if self._interrupted:
                 return None
             if self._child is None:
                 self._child, orders = _start_child(), [self._options, *orders]
         assert self._child.stdin and self._child.stdout
-        self._child.stdin.write("".join(f"{json.dumps(order)}\n" for order in orders).encode())
+        lines = (f"{json.dumps(order, default=os.fspath)}\n" for order in orders)
+        self._child.stdin.write("".join(lines).encode())
         self._child.stdin.flush()
         for news in map(json.loads, self._child.stdout):
             if "error" in news:

@@ -17,8 +17,8 @@ from longear.span import Span
 from longear.tracks.labels import TRACKS, labels
 from longear.web.desk import short
 from longear.web.playback import playback
-from longear.web.routing import Listed, Opened, TheDesk, attachment, reply
-from longear.web.shell import readable
+from longear.web.routing import Listed, Opened, TheDesk, attachment
+from longear.web.shell import readable, reply
 
 router = APIRouter(prefix="/api/recordings/{id}")
 

@@ -1,6 +1,5 @@
 """The review page's app: one person's desk, behind a few routes."""
 
-import json
 import threading
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -13,14 +12,13 @@ from fastapi import Body, FastAPI, HTTPException, Request, Response
 from pydantic import Field
 
 from longear import jobs
-from longear.data.records import digest
+from longear.data.records import TRACKS, digest
 from longear.data.review import Claim, Content, Desk, Flag, Review, Verdict
-from longear.data.review.claims import ATOMIC
 from longear.data.review.listening import Audio
 from longear.data.review.verdicts import Decision
 from longear.errors import InputError
 from longear.web.playback import playback
-from longear.web.shell import page_app
+from longear.web.shell import page_app, reply
 
 MAX_LABELS = 200_000  # The page holds its whole queue, at about 300 bytes a label.
 OPEN_RECORDINGS = 8
@@ -72,18 +70,19 @@ class _Page:
         self._refresh()
         review, desk, place = self._review, self._desk, self._review.path.resolve()
         recordings = review.contents.media.items()
-        return _json(
-            set=place.name,
-            desk=digest(str(place), desk.reviewer, desk.settling),
-            reviewer=desk.reviewer,
-            settling=desk.settling,
-            quorum=self._quorum,
-            notes=review.contents.notes,
-            recordings={n: {"source": m.title, "duration": m.duration} for n, m in recordings},
-            labels=self._labels,
-            verdicts=[_verdict(verdict) for verdict in desk.history()],
-            others=self._others() if desk.settling else {},
-        )
+        queue = {
+            "set": place.name,
+            "desk": digest(str(place), desk.reviewer, desk.settling),
+            "reviewer": desk.reviewer,
+            "settling": desk.settling,
+            "quorum": self._quorum,
+            "notes": review.contents.notes,
+            "recordings": {n: {"source": m.title, "duration": m.duration} for n, m in recordings},
+            "labels": self._labels,
+            "verdicts": [_verdict(verdict) for verdict in desk.history()],
+            "others": self._others() if desk.settling else {},
+        }
+        return reply(queue)
 
     def record(self, posted: Posted) -> Response:
         desk = self._desk
@@ -95,15 +94,15 @@ class _Page:
             desk.accept(self._review.claim(posted.subject), posted.content, posted.note, posted.id)
         else:
             desk.reject(self._review.claim(posted.subject), posted.note, posted.id)
-        return _json(saved=posted.id)
+        return reply({"saved": posted.id})
 
     def annotation(self, name: str) -> Response:
         claims = self._review.contents.claims.get(name, ())
-        entries = [_label(claim, []) for claim in claims if claim.kind in (*ATOMIC, "DAC")]
+        entries = [_label(claim, []) for claim in claims if claim.kind in (*TRACKS, "DAC")]
         if claims and (anchor := claims[0].media.anchor):
             edits = (Content(s.edited_start, s.edited_end, anchor.edit) for s in anchor.edits)
             entries += [{"kind": "planted", **_content(edit)} for edit in edits]
-        return _json(entries=entries)
+        return reply({"entries": entries})
 
     def waveform(self, name: str) -> Response:
         return Response(self._audio(name).levels, media_type="application/octet-stream")
@@ -113,16 +112,16 @@ class _Page:
         return playback(request, source, self._review.contents.media[name].duration, start)
 
     def agreement(self) -> Response:
-        return _json(**asdict(self._review.agreement()))
+        return reply(asdict(self._review.agreement()))
 
     def standing(self, quorum: int) -> Response:
         self._refresh()
-        return _json(**asdict(self._review.standing(quorum)), out=str(self._next_export()))
+        return reply(asdict(self._review.standing(quorum)) | {"out": str(self._next_export())})
 
     def export(self, quorum: Annotated[int, Body(embed=True)]) -> Response:
         """The place is the server's choice, so that a visitor can write nowhere else."""
         self._refresh()
-        return _json(**asdict(self._review.export(self._next_export(), quorum)))
+        return reply(asdict(self._review.export(self._next_export(), quorum)))
 
     def _audio(self, name: str) -> Audio:
         """A recording's waveform and sound are asked for together, and one decoding serves both."""
@@ -177,8 +176,3 @@ def _verdict(verdict: Verdict) -> dict[str, Any]:
 
 def _content(said: Content) -> dict[str, Any]:
     return {"start": said.start, "end": said.end, "text": said.text, "detail": said.detail}
-
-
-def _json(**members: object) -> Response:
-    """Written directly: FastAPI's own encoder takes seconds over a long queue."""
-    return Response(json.dumps(members), media_type="application/json")

@@ -1,11 +1,10 @@
-"""What routes are given, and the forms that their replies take."""
+"""What routes are given, and how a reply is saved as a file."""
 
-import json
 import re
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Request
 
 from longear.library.listing import Listing
 from longear.recording.recording import Recording
@@ -33,11 +32,6 @@ def _opened(listing: Listed, desk: TheDesk) -> Recording:
 
 
 Opened = Annotated[Recording, Depends(_opened)]
-
-
-def reply(value: Any, status: int = 200) -> Response:
-    """JSON of plain values. FastAPI's own encoder takes seconds over ten hours of words."""
-    return Response(json.dumps(value, separators=(",", ":")), status, media_type="application/json")
 
 
 def attachment(name: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
-"""What every page's app starts from: the static files, and failures as one line of JSON."""
+"""What every page's app starts from: the static files, and replies and failures as JSON."""
 
+import json
 import logging
 import mimetypes
 import os
@@ -29,6 +30,11 @@ def page_app(page: str, **settings: Any) -> FastAPI:
     for kind in (HTTPException, RequestValidationError, ClientDisconnect, LongearError, Exception):
         app.add_exception_handler(kind, _failure)
     return app
+
+
+def reply(value: Any, status: int = 200) -> Response:
+    """JSON of plain values. FastAPI's own encoder takes seconds over ten hours of words."""
+    return Response(json.dumps(value, separators=(",", ":")), status, media_type="application/json")
 
 
 def _failure(request: Request, error: Exception) -> Response:

@@ -34,6 +34,12 @@ export function complain(error) {
   if (error.name !== "AbortError") toast(sentence(error.message), null, "failure");
 }
 
+/** A form's place for what went wrong, and the function that puts a failure there. */
+export function problemLine() {
+  const line = el("p", { class: "bad problem", role: "alert" });
+  return [line, (error) => fill(line, sentence(error.message))];
+}
+
 /** Opens a modal dialog, which removes itself when closed. */
 export function dialog(title, ...content) {
   const close = iconButton("close", "Close", () => element.close());

@@ -1,13 +1,14 @@
 // Parts that the library and a recording both show.
 
-import { button, el } from "./dom.js";
+import { button, composing, el } from "./dom.js";
 import { icon, iconButton } from "./icons.js";
 import { complain, sentence, state, toast } from "./notices.js";
 import { themeButton } from "./theme.js";
 import { clock, clocks, length } from "./time.js";
 
-export const count = (number, noun) =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const whole = (number) => number.toLocaleString("en");
+
+export const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 export function pageButtons(showKeys, signal) {
   return [
@@ -25,7 +26,7 @@ export function searchBox(label, verb, onsubmit) {
     autocomplete: "off",
     enterkeyhint: "search",
     onkeydown: (event) =>
-      event.key === "Escape" && !event.isComposing && (event.preventDefault(), input.blur()),
+      event.key === "Escape" && !composing(event) && (event.preventDefault(), input.blur()),
   });
   const submit = el("button", { class: "primary small" }, verb);
   const send = (event) => {

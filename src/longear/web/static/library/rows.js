@@ -46,7 +46,7 @@ export class Rows {
   #update(row, recording, paused) {
     const seen = JSON.stringify([recording, paused]);
     if (row.seen === seen) return row;
-    const { id, state, duration, progress } = recording;
+    const { id, state, duration, progress, error } = recording;
     const act = (verb) => post(`/api/recordings/${id}/${verb}`).then(this.refresh, complain);
     row.seen = seen;
     row.element.className = `row ${state}`;
@@ -56,7 +56,7 @@ export class Rows {
     fill(
       row.end,
       state === "indexing" && el("progress", { value: progress.share, "aria-label": "Indexing" }),
-      state === "failed" && button("Try again", () => act("retry"), { class: "small" }),
+      error && button("Try again", () => act("retry"), { class: "small" }),
       state === "missing" &&
         button("Forget", () => confirmForgetting(recording, () => act("forget")), {
           class: "small",
@@ -91,6 +91,7 @@ function detail({ state, progress, error, summary }, paused) {
   if (state === "failed") return sentence(error);
   if (state === "missing")
     return "The file is gone. If it comes back, under any name, so does your work on it.";
+  if (error) return `Ready to open, but not brought up to date: ${sentence(error)}`;
   if (!summary) return "Ready to open, and waiting to be brought up to date";
   const { languages, speakers, words, damage } = summary;
   const spoken = words

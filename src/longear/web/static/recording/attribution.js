@@ -1,12 +1,11 @@
 // Giving a span to another speaker.
 
-import { button, el, fill } from "../dom.js";
-import { dialog, sentence } from "../notices.js";
+import { button, el } from "../dom.js";
+import { dialog, problemLine } from "../notices.js";
 import { clocks } from "../time.js";
 
 export function reassign(recording, { start, end }) {
-  const problem = el("p", { class: "bad problem", role: "alert" });
-  const refused = (error) => fill(problem, sentence(error.message));
+  const [problem, refused] = problemLine();
   const give = (speaker) =>
     recording
       .correct("speech", { start, end, speaker }, `Given to ${speaker}.`)

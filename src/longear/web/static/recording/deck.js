@@ -4,13 +4,12 @@ import { bytes } from "../api.js";
 import { el } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { complain } from "../notices.js";
+import { controls } from "../timeline/controls.js";
 import { RULER, Timeline, WAVE } from "../timeline/timeline.js";
-import { transport } from "../transport.js";
 import { TRACKS } from "./model.js";
 
 const [LANE, EMPTY_LANE] = [21, 16]; // pixels
 const TURN_GAP = 3; // seconds of pause that do not end a speaker's turn
-const ZOOM = 2.5;
 const cramped = matchMedia("(max-width: 820px), (max-height: 600px)");
 
 export class Deck {
@@ -21,27 +20,11 @@ export class Deck {
   constructor({ recording, player, signal }) {
     const timeline = new Timeline(player, signal);
     Object.assign(this, { recording, player, timeline });
-    const zoom = el(
-      "div",
-      { class: "zoom", role: "group", "aria-label": "Timeline" },
-      iconButton("minus", "Zoom out (−)", () => this.zoom(-1)),
-      iconButton("plus", "Zoom in (+)", () => this.zoom(1)),
-      iconButton("fit", "Show it all (0)", () => timeline.view.reset(), {
-        class: "quiet round wide-only",
-      }),
-      this.#lanesButton,
-    );
-    const controls = el(
-      "div",
-      { class: "controls" },
-      transport(player),
-      timeline.overview.element,
-      zoom,
-    );
+    const fit = ["Show it all (0)", () => timeline.view.reset()];
     this.element = el(
       "section",
       { class: "deck", "aria-label": "Player and timeline" },
-      controls,
+      controls(timeline, (steps) => this.zoom(steps), fit, this.#lanesButton),
       timeline.element,
     );
     for (const name of ["change", "sections"]) recording.addEventListener(name, () => this.#lay());
@@ -67,7 +50,7 @@ export class Deck {
   zoom(steps) {
     const { view, selection } = this.timeline;
     const wanted = selection ? (selection.start + selection.end) / 2 : this.player.time;
-    view.zoom(ZOOM ** steps, view.covers(wanted) ? wanted : view.time(0.5));
+    this.timeline.zoom(steps, view.covers(wanted) ? wanted : view.time(0.5));
   }
 
   toggleLanes() {

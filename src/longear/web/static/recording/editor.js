@@ -2,16 +2,16 @@
 
 import { button, composing, el, fill } from "../dom.js";
 import { iconButton } from "../icons.js";
-import { sentence as asSentence } from "../notices.js";
+import { problemLine } from "../notices.js";
 import { layOutAround } from "./paragraphs.js";
 
 /** Puts a form in the sentence's place, and gives it. `onclose` is called when it goes. */
-export function edit({ recording, player }, sentence, onclose) {
+export function edit({ recording, player }, sentence, onclose, typed = sentence.text) {
   const { start, end, element } = sentence;
   const text = el(
     "textarea",
     { "aria-label": "What is said", lang: sentence.language, dir: "auto", rows: 2 },
-    sentence.text,
+    typed,
   );
   const speaker = el("input", {
     "aria-label": "Who says it",
@@ -24,9 +24,10 @@ export function edit({ recording, player }, sentence, onclose) {
     { id: "speakers" },
     recording.speakers.map(({ name }) => el("option", { value: name })),
   );
-  const problem = el("span", { class: "bad problem", role: "alert" });
+  const [problem, refused] = problemLine();
   const save = el("button", { class: "primary small" }, "Save");
   const listen = () => (player.playing ? player.pause() : player.play(start, end));
+  const changed = () => text.value !== sentence.text;
 
   function close() {
     form.remove();
@@ -38,7 +39,7 @@ export function edit({ recording, player }, sentence, onclose) {
     event.preventDefault();
     if (save.disabled) return;
     const changes = {
-      ...(text.value !== sentence.text && { text: text.value }),
+      ...(changed() && { text: text.value }),
       ...(speaker.value !== (sentence.speaker ?? "") && { speaker: speaker.value }),
     };
     save.disabled = true;
@@ -47,7 +48,7 @@ export function edit({ recording, player }, sentence, onclose) {
         await recording.correct("speech", { start, end, ...changes }, "Corrected.");
       close();
     } catch (error) {
-      fill(problem, asSentence(error.message));
+      refused(error);
       save.disabled = false;
     }
   }
@@ -80,7 +81,7 @@ export function edit({ recording, player }, sentence, onclose) {
   const chosen = anchorNode === element.firstChild && focusNode === anchorNode;
   const places = chosen
     ? [anchorOffset, focusOffset].sort((a, b) => a - b)
-    : [sentence.text.length, sentence.text.length];
+    : [typed.length, typed.length];
   layOutAround(sentence.paragraph);
   element.hidden = true;
   element.after(form);
@@ -90,13 +91,15 @@ export function edit({ recording, player }, sentence, onclose) {
 
   /** Closes, unless that would lose what has been typed. Gives whether it did. */
   function giveWay() {
-    const typed = text.value !== sentence.text;
-    if (typed) {
+    if (changed()) {
       fill(problem, "Save or cancel this correction first.");
       text.focus();
     } else close();
-    return !typed;
+    return !changed();
   }
 
-  return Object.assign(form, { giveWay });
+  /** What has been typed and is not on its way to the server, with its sentence's middle. */
+  const draft = () => changed() && !save.disabled && { time: (start + end) / 2, typed: text.value };
+
+  return Object.assign(form, { giveWay, draft });
 }

@@ -2,7 +2,7 @@
 
 import { button, el, fill } from "../dom.js";
 import { iconButton } from "../icons.js";
-import { dialog, sentence, state } from "../notices.js";
+import { dialog, problemLine, state } from "../notices.js";
 import { clock, length, parseTime } from "../time.js";
 import { TRACKS } from "./model.js";
 
@@ -59,10 +59,8 @@ export function editEvent(recording, event, span = event) {
   const [start, end] = [span.start, span.end].map((time) =>
     el("input", { value: clock(time, 2), class: "clock", size: 10 }),
   );
-  const [labels, problem] = [
-    el("datalist", { id: "labels" }),
-    el("p", { class: "bad problem", role: "alert" }),
-  ];
+  const labels = el("datalist", { id: "labels" });
+  const [problem, refused] = problemLine();
 
   function suggest() {
     fill(
@@ -73,7 +71,6 @@ export function editEvent(recording, event, span = event) {
 
   function send(made, done) {
     const old = event ? { start: event.start, end: event.end, label: event.label } : null;
-    const refused = (error) => fill(problem, sentence(error.message));
     recording
       .correct("event", { track: track.value, old, new: made }, done)
       .then(() => box.close(), refused);

@@ -1,7 +1,7 @@
 // The list of corrections, any of which can be undone, and replacing a word everywhere.
 
 import { button, el, fill } from "../dom.js";
-import { dialog, sentence } from "../notices.js";
+import { dialog, problemLine } from "../notices.js";
 import { count, scriptOf } from "../parts.js";
 import { clock } from "../time.js";
 
@@ -9,15 +9,9 @@ export function showCorrections({ recording, player }) {
   const [old, made] = ["Replace", "With"].map((name) =>
     el("input", { "aria-label": name, placeholder: name }),
   );
-  const [list, problem] = [
-    el("div", { class: "history" }),
-    el("p", { class: "bad problem", role: "alert" }),
-  ];
-  const attempt = (work) =>
-    work.then(
-      () => fill(problem),
-      (error) => fill(problem, sentence(error.message)),
-    );
+  const list = el("div", { class: "history" });
+  const [problem, refused] = problemLine();
+  const attempt = (work) => work.then(() => fill(problem), refused);
 
   function onsubmit(event) {
     event.preventDefault();

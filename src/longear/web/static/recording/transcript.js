@@ -80,17 +80,19 @@ export class Transcript {
   }
 
   /** Opens a sentence for correction; by default the one being played. */
-  edit(sentence = this.recording.sentenceAt(this.player.time + EARLY)) {
+  edit(sentence = this.recording.sentenceAt(this.player.time + EARLY), typed = undefined) {
     if (!sentence) return;
     this.page.tabs.open("Transcript");
     this.player.pause();
     if (this.#editor?.isConnected && !this.#editor.giveWay()) return;
-    this.#editor = edit(this.page, sentence, () => this.#scroller.focus({ preventScroll: true }));
+    const onclose = () => this.#scroller.focus({ preventScroll: true });
+    this.#editor = edit(this.page, sentence, onclose, typed);
     this.page.timeline.selection = null;
   }
 
   #render() {
     const { recording } = this;
+    const draft = this.#editor?.isConnected && this.#editor.draft();
     const held = this.#scroller.scrollTop && this.#anchor();
     const heldAt = held && held.getBoundingClientRect().top;
     const silent =
@@ -109,6 +111,7 @@ export class Transcript {
     for (const [name, spans] of Object.entries(this.#highlights)) this.highlight(name, spans);
     this.#current = null;
     this.#follow();
+    if (draft) this.edit(recording.sentenceAt(draft.time), draft.typed);
   }
 
   /** The paragraph that should not move when the text is drawn again. */

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { button, el, fill } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { dialog, sentence, skeleton, state } from "../notices.js";
-import { count, failedState, pageButtons } from "../parts.js";
+import { count, failedState, pageButtons, whole } from "../parts.js";
 import { Bench } from "./bench.js";
 import { Desk } from "./desk.js";
 import { Queue } from "./queue.js";
@@ -80,10 +80,10 @@ function nothingInHand(desk, queue, bench) {
   }
   if (!left && (queue.shown.length || (queue.state.value === "To do" && !queue.narrowed))) {
     const accepted = [...desk.standing.values()].filter(({ decision }) => decision === "accept").length;
-    const summary = `You accepted ${count(accepted, "label")} and rejected ${(desk.labels.length - accepted).toLocaleString("en")}.`;
+    const summary = `You accepted ${count(accepted, "label")} and rejected ${whole(desk.labels.length - accepted)}.`;
     return state("check", "Every label is judged", summary, actions(toExport));
   }
-  const rest = left ? onward(`Go on to the other ${left.toLocaleString("en")}`, "To do") : onward("Show everything", "Everything");
+  const rest = left ? onward(`Go on to the other ${whole(left)}`, "To do") : onward("Show everything", "Everything");
   if (queue.shown.length) return state("check", "These are all judged", "Nothing is left under these filters.", actions(rest));
   return state("search", "No labels match", "Nothing passes these filters.", el("div", { class: "actions" }, onward("Clear the filters", left ? "To do" : "Everything")));
 }

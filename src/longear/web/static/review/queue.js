@@ -1,17 +1,15 @@
 // The list of labels, with its filters and progress. Only the rows in sight exist.
 // Event: "open" when `current` changes; it is null once nothing is left to judge.
 
-import { eachFrame, el, fill, setStyle, setText } from "../dom.js";
+import { composing, eachFrame, el, fill, setStyle, setText } from "../dom.js";
 import { icon } from "../icons.js";
-import { scriptOf } from "../parts.js";
-import { clock } from "../time.js";
+import { scriptOf, whole } from "../parts.js";
+import { clamp, clock } from "../time.js";
 import { same } from "./desk.js";
 import { KINDS, tint } from "./kinds.js";
 
 const ROW = 52; // pixels, as in review.css
 const SPARE = 4; // rows drawn beyond each end
-
-const number = (value) => value.toLocaleString("en");
 
 export class Queue extends EventTarget {
   /** What the filters let through when they were last set. A row stays after it is judged. */
@@ -54,7 +52,7 @@ export class Queue extends EventTarget {
       "aria-label": "Filter by words",
       oninput: (event) => event.isComposing || this.filter(),
       oncompositionend: () => this.filter(),
-      onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && this.search.blur(),
+      onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && !composing(event) && this.search.blur(),
     });
     this.element = el(
       "aside",
@@ -96,7 +94,7 @@ export class Queue extends EventTarget {
     this.current = label;
     const top = this.shown.indexOf(label) * ROW;
     const lowest = top + 3 * ROW - this.#list.clientHeight;
-    if (label && top >= 0) this.#list.scrollTop = Math.min(Math.max(this.#list.scrollTop, lowest), top);
+    if (label && top >= 0) this.#list.scrollTop = clamp(this.#list.scrollTop, lowest, top);
     this.#draw();
     this.dispatchEvent(new CustomEvent("open", { detail: { play } }));
   }
@@ -130,8 +128,8 @@ export class Queue extends EventTarget {
     const counted = this.desk.settling ? this.shown : this.scope;
     const open = counted.filter((label) => !this.desk.standing.has(label.key));
     const [flagged, done] = [open.filter((label) => label.flags.length).length, counted.length - open.length];
-    setText(this.#done, `${number(done)} of ${number(counted.length)} ${this.desk.settling ? "ruled on" : "judged"}`);
-    setText(this.#left, flagged ? `${number(flagged)} flagged left` : "");
+    setText(this.#done, `${whole(done)} of ${whole(counted.length)} ${this.desk.settling ? "ruled on" : "judged"}`);
+    setText(this.#left, flagged ? `${whole(flagged)} flagged left` : "");
     Object.assign(this.#bar, { max: counted.length || 1, value: done });
     this.#draw();
   }

@@ -3,13 +3,12 @@
 import { get, post } from "../api.js";
 import { button, el, fill } from "../dom.js";
 import { sentence, skeleton, state } from "../notices.js";
-import { count, failedState } from "../parts.js";
+import { count, failedState, whole } from "../parts.js";
 import { KINDS } from "./kinds.js";
 
 const MOST_PEOPLE = 5; // that the quorum's menu offers
 const STATES = { verified: "Verified", rejected: "Rejected", disputed: "Disputed", waiting: "Waiting", unjudged: "Unjudged", ready: "To export" };
 
-const whole = (value) => value.toLocaleString("en");
 const share = (value) => (value === null ? "–" : value.toFixed(3));
 const command = (text) => el("code", {}, text);
 const heading = (title, ...words) => el("header", {}, el("h2", {}, title), el("p", { class: "muted" }, words));

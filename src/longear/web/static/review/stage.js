@@ -3,18 +3,16 @@
 
 import { bytes, get } from "../api.js";
 import { el } from "../dom.js";
-import { iconButton } from "../icons.js";
 import { Player } from "../player.js";
 import { clamp, overlap } from "../time.js";
+import { controls } from "../timeline/controls.js";
 import { RULER, Timeline, WAVE } from "../timeline/timeline.js";
-import { transport } from "../transport.js";
 import { KINDS } from "./kinds.js";
 
 const CONTEXT = 3; // seconds, at least, that are shown on each side of a span
 const EDGE = 1.5; // seconds played of an edge
 const AUDIBLE = 0.25; // seconds, or half of a briefer span, that count as having heard it
 const LANE = 22; // pixels
-const ZOOM = 2.5;
 const cramped = matchMedia("(max-width: 820px), (max-height: 700px)");
 
 export class Stage extends EventTarget {
@@ -35,16 +33,9 @@ export class Stage extends EventTarget {
     const player = new Player(`${url}/audio`, duration);
     const timeline = new Timeline(player, signal);
     Object.assign(this, { name, player, timeline });
-    const zoom = el(
-      "div",
-      { class: "stage-zoom" },
-      iconButton("minus", "Zoom out (−)", () => this.zoom(-1)),
-      iconButton("plus", "Zoom in (+)", () => this.zoom(1)),
-      iconButton("fit", "Fit the span (0)", () => this.frame(), { class: "quiet round wide-only" }),
-    );
-    const controls = el("div", { class: "stage-controls" }, transport(player), timeline.overview.element, zoom);
+    const above = controls(timeline, (steps) => this.zoom(steps), ["Fit the span (0)", () => this.frame()]);
     const waiting = el("p", { class: "stage-waiting muted", role: "status" }, "Reading the audio…");
-    this.element = el("div", { class: "stage" }, controls, timeline.element, waiting);
+    this.element = el("div", { class: "stage" }, above, timeline.element, waiting);
 
     const fail = (error) => {
       if (signal.aborted) return;
@@ -87,8 +78,8 @@ export class Stage extends EventTarget {
     this.timeline.view.frame({ start: start - CONTEXT, end: end + CONTEXT });
   }
 
-  zoom(steps, time = this.player.time) {
-    this.timeline.view.zoom(ZOOM ** steps, time);
+  zoom(steps) {
+    this.timeline.zoom(steps, this.player.time);
   }
 
   play() {

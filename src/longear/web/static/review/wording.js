@@ -4,7 +4,7 @@ import { composing, el, fill, setText } from "../dom.js";
 import { scriptOf } from "../parts.js";
 import { KINDS } from "./kinds.js";
 
-export const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const MAX_TEXT = 20000; // characters; see claims.py
 
 /** Whether `detail` is the letter of one of the label's options. */

@@ -3,7 +3,7 @@
 import { colour } from "../theme.js";
 import { clock, indexAt } from "../time.js";
 
-export const LEVEL_RATE = 25; // values a second; see library/waveform.py
+const LEVEL_RATE = 25; // values a second; see library/waveform.py
 const BAR = 3; // pixels from one of the waveform's bars to the next
 const NARROWEST = 2; // pixels, so that a cough in ten hours can be seen
 const LABEL_ROOM = 90; // pixels between the ruler's labels

@@ -6,7 +6,7 @@
 // item is clicked (its `detail`).
 
 import { eachFrame, el, fill, setStyle, setText } from "../dom.js";
-import { clock, clocks } from "../time.js";
+import { clamp, clock, clocks } from "../time.js";
 import { across, watch } from "./gestures.js";
 import { Overview } from "./overview.js";
 import { Painter } from "./painting.js";
@@ -14,6 +14,7 @@ import { View } from "./view.js";
 
 const REACH = 5; // pixels within which an item or the selection's edge is under the pointer
 const LEAD = 0.05; // of the view, kept behind the playhead when playback turns the page
+const ZOOM = 2.5; // for each step
 
 export const RULER = { kind: "ruler", label: "", height: 22 };
 export const WAVE = { kind: "wave", label: "Audio", height: 64 };
@@ -92,6 +93,10 @@ export class Timeline extends EventTarget {
     this.dispatchEvent(new Event("select"));
   }
 
+  zoom(steps, time) {
+    this.view.zoom(ZOOM ** steps, time);
+  }
+
   #draw() {
     if (!this.#width) return;
     const painter = new Painter(this.#canvas, this.view, this.#width, this.#stage.clientHeight);
@@ -104,7 +109,7 @@ export class Timeline extends EventTarget {
   }
 
   #place() {
-    const x = (time) => Math.min(Math.max(this.view.share(time), -0.1), 1.1) * this.#width;
+    const x = (time) => clamp(this.view.share(time), -0.1, 1.1) * this.#width;
     setStyle(this.#head, { transform: `translateX(${x(this.player.time)}px)` });
     this.overview.place(this.player.time);
     this.#band.hidden = !this.#selection;
