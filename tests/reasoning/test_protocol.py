@@ -131,3 +131,9 @@ def test_a_model_that_uses_other_tags_is_still_understood():
     assert protocol.read_turn("[00:40 - 00:45]", FIND).move.answer == [Match(40, 45, 1.0, "")]
     assert protocol.read_turn("<think>It is at [00:40 - 00:45]", FIND).move.fault
     assert protocol.read_turn("<00:00>Rain.<00:30>", TASKS[1]).move.answer
+
+
+@pytest.mark.parametrize("labels", [("", ""), ("A. ", "B. "), ("(A) ", "(B) ")])
+def test_an_option_loses_its_label_and_keeps_its_initials(labels):
+    options = tuple(map(str.__add__, labels, ("U.S. Army", "E. coli")))
+    assert "\nA. U.S. Army\nB. E. coli\n" in protocol.prompt(Question("Which?", options), WHOLE)

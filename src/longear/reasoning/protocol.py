@@ -105,8 +105,8 @@ def prompt(task: Task | None, whole: Span) -> str:
 
 
 def lettered(options: Sequence[str]) -> list[str]:
-    pairs = zip(ascii_uppercase, options, strict=False)
-    return [f"{letter}. {replies.unlabelled(option)}" for letter, option in pairs]
+    pairs = zip(ascii_uppercase, replies.without_letters(options), strict=False)
+    return [f"{letter}. {option}" for letter, option in pairs]
 
 
 def opening(task: Task | None, whole: Span) -> Message:

@@ -24,7 +24,7 @@ _BETWEEN_TIMES = re.compile(r"<([\d:.]+)>([^<]+)<([\d:.]+)>")  # The paper's tim
 _MOST_BROKEN = 200  # objects; each costs a pass over the text, and a looping model writes thousands
 _TEXT_KEYS = ("caption", "description", "text")
 
-_LEADING_LABEL = re.compile(r"^\W{0,2}[A-Z][.)、:]\s*")
+_LEADING_LABEL = re.compile(r"^\W{0,2}([A-Z])[.)、:]\s*")
 # A capital that is a word of the sentence, as in "A man reads" or "I think".
 _NOT_A_WORD = r"(?![AaIi] (?!(?:because|since|as|is|was|seems|fits|or|and)\b)[A-Za-z0-9])"
 _LETTER = rf"(?<![A-Za-z0-9'’]){_NOT_A_WORD}([A-Za-z])(?![A-Za-z0-9'’]|-[A-Za-z]|\.[A-Za-z])"
@@ -115,7 +115,7 @@ def choice_in(text: str, options: Sequence[str]) -> int | None:
     text = unicodedata.normalize("NFKC", answer_in(text))
     letters = ascii_uppercase[: len(options)]
     plain = _plain(text)
-    wordings = dict(zip(letters, (_plain(unlabelled(option)) for option in options), strict=False))
+    wordings = dict(zip(letters, map(_plain, without_letters(options)), strict=False))
     quoted = {k: wording for k, wording in wordings.items() if wording.strip() and wording in plain}
     opening = _OPENING.match(text)
     for signs in (
@@ -144,6 +144,12 @@ def yes_or_no(text: str) -> bool | None:
 def unlabelled(option: str) -> str:
     """An option without its leading `A. `."""
     return _LEADING_LABEL.sub("", option, count=1)
+
+
+def without_letters(options: Sequence[str]) -> list[str]:
+    """Options are labelled only if each opens with its own letter, so "E. coli" stays whole."""
+    labels = "".join(label[1] for label in map(_LEADING_LABEL.match, options) if label)
+    return list(map(unlabelled, options) if labels == ascii_uppercase[: len(options)] else options)
 
 
 def _plain(text: str) -> str:
