@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from longear.bench.report.tables import distinct_names
 from longear.bench.scores import Row, Scores, interval
 from longear.errors import InputError
 
@@ -49,6 +50,12 @@ def test_runs_stand_side_by_side_in_every_form(bench, tmp_path: Path) -> None:
         *(f"mIoU by {facet}" for facet in ("duration", "scenario", "position", "language")),
         *(f"Signed error against position: {name}" for name in means),
     ]
+
+
+def test_no_run_hides_a_namesake_on_the_same_task() -> None:
+    tasks = (["tag"], ["tag", "dac"], ["dac"])
+    runs = [Scores("a", [Row(task, "", {}, {}) for task in own], []) for own in tasks]
+    assert distinct_names(runs) == ["a", "a (2)", "a"]
 
 
 def test_the_interval_agrees_with_the_standard_error() -> None:

@@ -57,6 +57,15 @@ def test_a_run_resumes_after_a_kill_and_only_with_its_own_settings(
     assert len(asked) == 4
 
 
+def test_starting_again_leaves_none_of_the_earlier_run_s_answers(
+    lat: Path, bench, tmp_path: Path
+) -> None:
+    arguments = ("run", lat, "--out", tmp_path / "run", "--baseline", "no-audio")
+    bench(*arguments, "--task", "tag,absent", "--runs", 2)
+    bench(*arguments, "--task", "tag", "--fresh")
+    assert [path.name for path in (tmp_path / "run/answers").iterdir()] == ["tag.jsonl"]
+
+
 def test_a_bad_row_is_reported_and_the_rest_are_answered(
     lat: Path, save, bench, figures, tmp_path: Path
 ) -> None:
@@ -155,6 +164,25 @@ def test_a_server_that_keeps_failing_stops_the_run_and_loses_nothing(
             bench(*arguments, "--baseline", "no-audio")
         server.model = script("[02:34 - 02:48]")
         assert figures(bench(*arguments, "--baseline", "no-audio"), "tag")["mIoU"] == 66.7
+
+
+def test_rows_on_which_the_server_always_fails_do_not_keep_a_run_from_ending(
+    lat: Path, bench, figures, tmp_path: Path, monkeypatch
+) -> None:
+    monkeypatch.setattr(client, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(runner, "PATIENCE", 2)
+    with serving(lambda r: "[02:34 - 02:48]" if "bicycle" in r.text else Raw(500)) as server:
+        arguments = ("run", lat, "--task", "tag", "--out", tmp_path / "run", "--llm", server.url)
+        with pytest.raises(ServerError, match="again to resume"):
+            bench(*arguments, "--baseline", "no-audio")
+        assert figures(bench(*arguments, "--baseline", "no-audio"), "tag")["mIoU"] == 33.3
+
+
+def test_results_that_no_run_wrote_are_not_written_over(lat: Path, save, bench) -> None:
+    theirs = save("theirs/results.jsonl", {"response": "[00:10 - 00:20]"})
+    with pytest.raises(InputError, match="another --out"):
+        bench("run", lat, "--task", "tag", "--out", theirs.parent, "--baseline", "no-audio")
+    assert rows(theirs) == [{"response": "[00:10 - 00:20]"}]
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,7 @@ def test_a_broken_line_is_reported_by_file_and_line_and_scores_zero(save, bench,
         (json.dumps(ROWS[0]).encode("utf-16"), "save it as UTF-8"),
         (b'{"response": "[00:10 - 00:20]"}', "'labels' is missing.*--set"),
         (b'[{"response": "a"},\n{"response" "b"}]', "answers.jsonl:2: not valid JSON"),
+        pytest.param(b"a,table\n" * 1001, "answers.jsonl:1001: not a JSON object", id="table"),
     ],
 )
 def test_an_unusable_file_names_the_cause(content: bytes, message: str, save, bench) -> None:
@@ -232,3 +233,28 @@ def test_several_files_are_averaged(save, bench, figures) -> None:
     paths = [save(f"{n}.jsonl", row | {"id": "same"}) for n, row in enumerate(ROWS[:2])]
     line = figures(bench("score", *paths, "--task", "tag"), "tag")
     assert (line["mIoU"], line["rows"]) == (75, 1)
+
+
+def test_sampled_runs_with_no_ids_are_paired_by_their_references(save, bench, figures) -> None:
+    paths = [save("1.jsonl", *ROWS), save("2.jsonl", ROWS[1], ROWS[0], ROWS[0])]
+    line = figures(bench("score", *paths, "--task", "tag"), "tag")
+    assert (line["mIoU"], line["rows"]) == (66.7, 3)
+
+
+def test_another_system_s_own_fields_are_not_taken_for_its_answer(
+    audiospan: Path, save, bench, figures
+) -> None:
+    def accuracy(**fields) -> float:
+        path = save("a.jsonl", {"qa_id": "S_EN_001_P", **fields})
+        printed = bench("score", path, "--task", "accuracy", "--set", audiospan)
+        return figures(printed, "accuracy")["accuracy"]
+
+    assert accuracy(answer="B", prediction="C") == 0
+    assert accuracy(answer="B", exact=True) == 100
+
+
+def test_an_empty_reply_refuses_nothing(lat: Path, save, bench, figures) -> None:
+    for reply, refused in (("not found", 100), ("", 0), ("<think>Let me", 0)):
+        path = save("a.jsonl", {"id": "absent-1", "response": reply})
+        printed = bench("score", path, "--task", "absent", "--set", lat)
+        assert figures(printed, "absent")["refused"] == refused

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 
 from longear.bench import files
 from longear.bench.files import Record
-from longear.bench.items import Item, TaskName
+from longear.bench.items import TASKS, Item, TaskName
 from longear.bench.sets import audiospan
 from longear.reasoning import (
     DenseCaptioning,
@@ -90,6 +90,13 @@ def write(folder: Path, results: Sequence[tuple[Item, Record]], sample: int | No
     path = folder / f"{task}{f'-{sample}' if sample else ''}.{'json' if task == 'ads' else 'jsonl'}"
     files.write(path, [json.dumps(rows, indent=1)] if task == "ads" else map(files.line_of, rows))
     return path
+
+
+def clear(folder: Path) -> None:
+    """Remove what `write` left, which would pass for the answers of the folder's next run."""
+    for path in list(folder.glob("*.json*")):
+        if path.stem.rstrip("-0123456789") in TASKS:
+            path.unlink()
 
 
 def _row(item: Item, result: Record) -> Record | None:

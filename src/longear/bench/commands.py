@@ -31,12 +31,15 @@ def run(
 
     `ray` is the address of a cluster to do the answering.
     """
+    from longear.bench import answers
     from longear.bench.journal import Journal, alone_in
     from longear.bench.runner import answer_all, by_recording
 
     scorer, recordings = scorer or Scorer(), by_recording(release)
     settings = {"set": str(release.folder.resolve())} | experiment.settings
     with alone_in(out):
+        if fresh:
+            answers.clear(out / "answers")
         journal = Journal(out, settings, fresh)
         answered = answer_all(recordings, experiment, journal, progress, ray)
         notes = list(release.notes)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from longear.errors import InputError
+from longear.errors import InputError, StoreError
 from longear.jobs import replacing
 
 Built = TypeVar("Built")
@@ -60,7 +60,9 @@ def records(path: Path, notes: list[str]) -> Iterator[tuple[str, Record | None]]
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         where = f"{path}:{line}"
         if match[0] != "{":
-            notes.append(f"{where}: not a JSON object, so it is passed over")
+            if (broken := broken + 1) > MOST_BROKEN:
+                raise InputError(f"{where}: not a JSON object, like the lines before; give JSONL")
+            notes.append(f"{where}: not a JSON object; mend this line")
             position = _next_line(text, counted)
             continue
         try:
@@ -80,6 +82,11 @@ def records(path: Path, notes: list[str]) -> Iterator[tuple[str, Record | None]]
 
 def _next_line(text: str, position: int) -> int:
     return text.find("\n", position) + 1 or len(text)
+
+
+def first(record: Record, *names: str) -> Any:
+    """The field that goes by any of `names`. Without one, the first of them is what is missing."""
+    return record[next((name for name in names if name in record), names[0])]
 
 
 def seconds(value: Any) -> float:
@@ -106,13 +113,14 @@ def write(path: Path, pieces: Iterable[str]) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Make the folder that holds `path`, and word any failure to write there."""
+    """Make the folder that holds `path`. A failure there is the disk's, and ends the run."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        raise InputError(
-            f"cannot write {path}: {error.strerror}; make room, or choose another place"
+        raise StoreError(
+            f"cannot write {path} ({error.strerror}); make room or choose another place, "
+            "and run again: finished work is kept"
         ) from error
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from longear.errors import ModelError
+from longear.errors import ModelError, require_extra
 
 MAX_TOKENS = 64  # The checker was trained on, and is run on, no more than this.
 
@@ -12,11 +12,10 @@ class FluencyChecker:
     """Reads the authors' checkpoint: `model_type`, `num_classes` and `state_dict`."""
 
     def __init__(self, checkpoint: Path) -> None:
-        try:
-            import torch
-            from transformers import AutoConfig, AutoModel, AutoTokenizer
-        except ImportError as error:
-            raise ModelError("--fluency needs PyTorch; install longear's `fense` extra") from error
+        require_extra("fense", "--fluency", "torch", "transformers")
+        import torch
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
+
         try:
             saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
             config = AutoConfig.from_pretrained(saved["model_type"])

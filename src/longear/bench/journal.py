@@ -37,6 +37,8 @@ class Journal:
     def __init__(self, folder: Path, settings: Record, fresh: bool = False) -> None:
         self._path = folder / RESULTS
         resuming = not fresh and (folder / SETTINGS).is_file()
+        if not (fresh or resuming) and self._path.is_file() and self._path.stat().st_size:
+            raise InputError(f"{self._path} is not a run's; choose another --out")
         for _, earlier in files.records(folder / SETTINGS, []) if resuming else ():
             _require_same(folder, (earlier or {}).get("settings", {}), settings)
         # A line that a kill cut short is passed over, and its row is done again.
@@ -46,6 +48,10 @@ class Journal:
         # Before the settings, so that a kill never leaves one run's rows under another's name.
         files.write(self._path, map(_line, self._rows.values()))
         files.write(folder / SETTINGS, [files.line_of(self.about)])
+
+    def __contains__(self, key: str, /) -> bool:
+        """Whether the row has been tried."""
+        return key in self._rows
 
     def get(self, key: str, /) -> Record | None:
         row = self._rows.get(key)

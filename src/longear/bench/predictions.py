@@ -5,18 +5,21 @@ and LAT-Audio's two shapes, `response` with `labels` and `final_prediction` with
 """
 
 import json
-from collections.abc import Iterable, Sequence
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from longear.bench import files
-from longear.bench.files import Record
+from longear.bench.files import Record, first
 from longear.bench.items import Item, TaskName, facets, recording_name
 from longear.bench.sets import lat
 from longear.errors import InputError
 
-ANSWER_FIELDS = ("response", "final_prediction", "answer", "prediction")
+# Beside any of the others, an `answer` is the reference.
+ANSWER_FIELDS = ("response", "final_prediction", "prediction", "answer")
 LABEL_FIELDS = ("labels", "ground_truth")
 
 
@@ -45,10 +48,9 @@ def read_alone(path: Path, task: TaskName, notes: list[str]) -> list[Prediction]
         raise InputError(f"{task} answers hold no references; name the release folder with --set")
 
     def row(record: Record, where: str) -> Prediction:
-        label = _first(record, LABEL_FIELDS, required=True)
-        name, span = str(_name(record) or where), lat.exact_span(record)
+        label, span = first(record, *LABEL_FIELDS), lat.exact_span(record)
         about = facets(language=str(record.get("task", "")).partition("_")[2])
-        item = Item(task, name, where, _audio(record), "", (), label, span, facets=about)
+        item = Item(task, _name(record), where, _audio(record), "", (), label, span, facets=about)
         return prediction_of(item, record)
 
     before = len(notes)
@@ -69,7 +71,7 @@ def read_against(path: Path, items: Sequence[Item], notes: list[str]) -> list[Pr
     def row(record: Record, where: str) -> Prediction | None:
         name, recording = _name(record), recording_name(_audio(record))
         prompt = (lat.turn(record, "user") or str(record.get("query", ""))).strip()
-        item = by_id.get(str(name or recording))
+        item = by_id.get(name or recording)
         if not item or item.prompt.strip() != prompt:  # A number may count the rows of a subset.
             item = by_prompt.get((recording, prompt), item)
         if item:
@@ -86,45 +88,50 @@ def read_against(path: Path, items: Sequence[Item], notes: list[str]) -> list[Pr
     return [found.get(item.id) or Prediction(item) for item in items]
 
 
-def _with_own_ids(rows: list[tuple[str, Prediction]]) -> list[tuple[str, Prediction]]:
-    """Where one id has several references, ids name recordings, and each line is its own row."""
-    labelled = {(p.item.id, str(p.item.label)) for _, p in rows}
-    if len(labelled) == len({name for name, _ in labelled}):
-        return rows
-    return [(where, replace(p, item=replace(p.item, id=where))) for where, p in rows]
+def _with_own_ids(rows: list[tuple[str, Prediction]]) -> Iterator[tuple[str, Prediction]]:
+    """A row with no id of its own is named after its reference, which other runs' files share.
+
+    Where one id has several references, ids name recordings, and no row has its own.
+    """
+    labelled = {(p.item.id, str(p.item.label)) for _, p in rows if p.item.id}
+    shared, seen = len(labelled) > len({name for name, _ in labelled}), Counter[int]()
+    for where, prediction in rows:
+        item = prediction.item
+        if shared or not item.id:
+            mark = zlib.crc32(repr((item.id, item.recording, item.label)).encode())
+            seen[mark] += 1
+            item = replace(item, id=f"{mark:08x}-{seen[mark]}")
+        yield where, replace(prediction, item=item)
 
 
 def _first_of_each(
     rows: Iterable[tuple[str, Prediction]], notes: list[str]
 ) -> dict[str, Prediction]:
-    first: dict[str, Prediction] = {}
+    kept: dict[str, Prediction] = {}
     for where, prediction in rows:
-        if first.setdefault(name := prediction.item.id, prediction) is not prediction:
+        if kept.setdefault(name := prediction.item.id, prediction) is not prediction:
             notes.append(f"{where}: the id {name} is a duplicate; its first answer counts")
-    return first
+    return kept
 
 
 def prediction_of(item: Item, record: Record) -> Prediction:
     """A duration beside an answer was decoded, so it overrules the release's."""
     if record.get("duration"):
         item = replace(item, duration=files.seconds(record["duration"]))
-    response = _first(record, ANSWER_FIELDS, required=True)
+    response = first(record, *ANSWER_FIELDS)
     latency = None if record.get("latency") is None else files.seconds(record["latency"])
     exact, guessed, formed = (record.get(k) for k in ("exact", "guessed", "well_formed"))
+    exact = exact if isinstance(exact, str) else None  # Others use the name for "exact match".
     return Prediction(item, response, exact, guessed, latency, formed)
 
 
-def _name(record: Record) -> object:
+def _name(record: Record) -> str:
     if "sample_index" in record:
         return f"{record.get('task')}-{record['sample_index']}"
-    return _first(record, ("qa_id", "id"))
+    name = record.get("qa_id", record.get("id"))
+    return "" if name is None else str(name)
 
 
 def _audio(record: Record) -> str:
-    audio = _first(record, ("audios", "audio_path", "audio")) or ""
+    audio = record.get("audios") or record.get("audio_path") or record.get("audio") or ""
     return str(audio[0] if isinstance(audio, list) else audio)
-
-
-def _first(record: Record, names: Sequence[str], required: bool = False) -> Any:
-    name = next((name for name in names if name in record), names[0])
-    return record[name] if required else record.get(name)

@@ -18,6 +18,7 @@ from longear.bench import answers
 from longear.bench.experiment import Experiment
 from longear.bench.files import Record
 from longear.bench.items import Item
+from longear.bench.journal import Journal
 from longear.bench.prompts import pose
 from longear.bench.sets import Release
 from longear.errors import AudioError, LongearError, ServerError, WorkerLostError
@@ -42,6 +43,8 @@ class _Row:
     key: str
     item: Item
     sample: int | None
+    again: bool = False
+    """Whether it failed before. It then says nothing of the server, or no run would get past it."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ _Plan = Mapping[Path | AudioError, Sequence[_Row]]
 def answer_all(
     recordings: Recordings,
     experiment: Experiment,
-    journal: jobs.Ledger[Record],
+    journal: Journal,
     progress: jobs.Progress,
     ray: str | None = None,
 ) -> list[tuple[Item, int | None, Record]]:
@@ -70,7 +73,10 @@ def answer_all(
     rows = [row for own in plan.values() for row in own]
     results = {row.key: result for row in rows if (result := journal.get(row.key))}
     # Nothing is opened for a recording whose rows are all finished.
-    unfinished = ((path, [r for r in own if r.key not in results]) for path, own in plan.items())
+    unfinished = (
+        (path, [replace(row, again=row.key in journal) for row in own if row.key not in results])
+        for path, own in plan.items()
+    )
     left = {path: own for path, own in unfinished if own}
     if ray is None:
         answered = _answer_here(left, experiment, journal, progress)
@@ -86,7 +92,7 @@ def _while_the_server_answers(answered: _Answers) -> _Answers:
     failures = 0
     for row, result in answered:
         yield row, result
-        failures = failures + 1 if result.get("fault") == ServerError.__name__ else 0
+        failures = failures + (not row.again) if result.get("fault") == ServerError.__name__ else 0
         if failures == PATIENCE:
             raise _ServerDown(f"{result['error']}; run the same command again to resume")
 

@@ -44,7 +44,7 @@ class Scorer:
         if task == "rubric":
             return self._rubrics(predictions)
         if task == "tac" and not self.official:
-            texts = (text for p in predictions for text in (str(p.item.label), answer_in(p.text)))
+            texts = (text for p in predictions for text in (_label(p.item), answer_in(p.text)))
             self.quality.prepare(texts)
         scorers = {
             "tag": self._tag,
@@ -105,8 +105,8 @@ class Scorer:
         return _row(prediction, tallies, targets)
 
     def _absent(self, prediction: Prediction) -> Row:
-        refused = prediction.response is not None and not spans_in(answer_in(prediction.text))
-        return _row(prediction, {"refused": (refused, 1)})
+        said = answer_in(prediction.text)
+        return _row(prediction, {"refused": (bool(said) and not spans_in(said), 1)})
 
     def _ads(self, prediction: Prediction) -> Row:
         item, found = prediction.item, spans_in(answer_in(prediction.text))

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from itertools import chain, count
 from statistics import median
 from typing import Any
 
@@ -86,9 +87,10 @@ def distinct_names(runs: Sequence[Scores]) -> list[str]:
     """One system's scores on different tasks share a line; other namesakes are numbered."""
     names: list[str] = []
     tasks = [{row.task for row in run.rows} for run in runs]
-    for i, run in enumerate(runs):
-        rivals = sum(runs[j].name == run.name and bool(tasks[j] & tasks[i]) for j in range(i))
-        names.append(f"{run.name} ({rivals + 1})" if rivals else run.name)
+    for run, own in zip(runs, tasks, strict=True):
+        taken = {name for name, theirs in zip(names, tasks, strict=False) if own & theirs}
+        numbered = (f"{run.name} ({number})" for number in count(2))
+        names.append(next(name for name in chain([run.name], numbered) if name not in taken))
     return names
 
 

@@ -9,12 +9,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any
 
 from longear.bench import files
-from longear.bench.files import Record
+from longear.bench.files import Record, first
 from longear.bench.items import Item, Rubric, TaskName, facets
-from longear.reasoning.replies import unlabelled
+from longear.reasoning.replies import without_letters
 
 TASKS: tuple[TaskName, ...] = ("accuracy", "chain", "rubric")
 
@@ -42,7 +41,7 @@ def _question(task: TaskName, tier: str, record: Record, where: str) -> Item:
     item = Item(task, name, where, str(record["audio_path"]), str(record["question"]), facets=about)
     if task == "rubric":
         return replace(item, label=_rubric(record))
-    options = tuple(unlabelled(str(option)) for option in record["options"])
+    options = tuple(without_letters([str(option) for option in record["options"]]))
     letters, right = list(ascii_uppercase[: len(options)]), str(record["correct_option"]).strip()
     if right.upper() not in letters:
         raise ValueError(f"`correct_option` is {right!r}, which is none of the options")
@@ -57,17 +56,13 @@ def _place(record: Record, item: Item) -> tuple[str, int]:
 
 
 def _rubric(record: Record) -> Rubric:
-    given = _first(record, "rubric", "rubrics", "criteria")
-    entries = _first(given, "criteria", "items") if isinstance(given, dict) else given
+    given = first(record, "rubric", "rubrics", "criteria")
+    entries = first(given, "criteria", "items") if isinstance(given, dict) else given
     if not isinstance(entries, list):
         raise ValueError("its rubric is not a list of criteria")
     entries = [entry if isinstance(entry, dict) else {"text": entry} for entry in entries]
     weights = tuple(float(entry.get("weight", entry.get("points", 1))) for entry in entries)
     if not any(weight > 0 for weight in weights):
         raise ValueError("no criterion has a positive weight")
-    criteria = tuple(str(_first(entry, "criterion", "description", "text")) for entry in entries)
+    criteria = tuple(str(first(entry, "criterion", "description", "text")) for entry in entries)
     return Rubric(criteria, weights, str(record.get("reference_answer", record.get("answer", ""))))
-
-
-def _first(record: Record, *names: str) -> Any:
-    return record[next((name for name in names if name in record), names[0])]
