@@ -175,6 +175,7 @@ def test_the_base_url_is_found_in_what_people_paste(url: str) -> None:
         "host:8000",
         "http://",
         "http://host:port",
+        "http://127.0..1:8000",
         f"http://me:{SECRET}@host",
         f"http://host?key={SECRET}",
     ],

@@ -17,7 +17,8 @@ def address(url: str, flag: str) -> str:
     """The API's base URL. It is shown and recorded, so it may hold no secret."""
     try:
         parts = urlsplit(url.strip())
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        host = (parts.hostname or "").encode("idna")  # as the socket will, which refuses "a..b"
+        usable = parts.scheme in ("http", "https") and host and parts.port != 0
     except ValueError:
         usable = False
     if not usable or not url.isprintable():

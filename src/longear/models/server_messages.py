@@ -3,13 +3,13 @@
 import base64
 import json
 import math
-import tempfile
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from longear.errors import ServerError
+from longear.jobs import replacing
 
 Message = dict[str, Any]
 
@@ -97,6 +97,5 @@ class ReplyCache:
     def __setitem__(self, key: str, reply: Completion, /) -> None:
         with suppress(OSError):  # A full disk should not cost a reply that is in hand.
             self._folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=self._folder, delete=False) as draft:
-                json.dump(asdict(reply), draft)
-            Path(draft.name).replace(self._folder / f"{key}.json")
+            with replacing(self._folder / f"{key}.json") as draft:
+                draft.write_text(json.dumps(asdict(reply)), "ascii")
