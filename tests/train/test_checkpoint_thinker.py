@@ -120,7 +120,7 @@ def test_a_recording_too_long_is_refused_before_indexing_and_before_the_weights(
     folder = shutil.copytree(pupils.untaught(), tmp_path / "weightless")
     (folder / "model.safetensors").unlink()
     path = encode(tmp_path / "long.wav", Track(noise(70), "pcm_s16le"))
-    with pytest.raises(InputError, match=r"lasts 01:10, .* hold 00:59 at --downsample 1"):
+    with pytest.raises(InputError, match=r"lasts 01:10, .* hold 00:59 at factor 1"):
         longear.open(path, checkpoint=folder, downsample=1)
     assert Index().entry(path).settings("transcript") is None
     assert reasoner(folder, heard=pupils.heard(noise(70)))

@@ -16,15 +16,17 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from longear.errors import InputError
 from longear.models.omni.chat import TURN_END
-from longear.models.omni.loading import load
+from longear.models.omni.loading import load, load_chat
 from longear.reasoning import Match, Reasoner, Settings, protocol
 from longear.span import Span
 from longear.thinkers.factory import thinker_maker
 from longear.thinkers.options import ThinkerOptions
 from longear.train.grpo import train_grpo
+from longear.train.grpo_prompts import prompt_of
 from longear.train.recipe import GrpoStage
 from longear.train.rewards import Target
 from longear.train.rollouts import roll_out
+from longear.train.rows import read_rows
 
 NEVER = Span(3, 4)  # an answer that the model does not give
 STAGE = GrpoStage(learning_rate=1e-3, steps=3, warmup=0, cooldown=0, selection="none")
@@ -184,3 +186,9 @@ def test_a_row_that_cannot_be_rewarded_is_refused_before_any_training(
     with pytest.raises(InputError, match=rf"rows.jsonl.*1: .*{cause}"):
         train_grpo(rows(pupils.RIGHT, **changes), pupils.taught(), tmp_path / "out", STAGE)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_span_saved_as_text_is_read_as_seconds(rows):
+    (path,) = rows(pupils.RIGHT, task="TAC", span=["1", "2.5"])
+    _, target = prompt_of(read_rows(path)[0], load_chat(pupils.taught()), STAGE)
+    assert target.task.span == Span(1, 2.5)

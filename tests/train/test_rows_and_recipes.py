@@ -89,6 +89,14 @@ def test_rows_of_the_other_stage_and_no_rows_are_refused(blank, tmp_path):
     assert "holds no rows" in refusal(written(tmp_path), blank)
 
 
+def test_the_tools_are_worded_as_at_inference_however_the_rows_were_saved(tmp_path):
+    saved = (
+        json.dumps(GOOD | {"tools": tools}, sort_keys=True) for tools in (protocol.TOOLS, None)
+    )
+    rows = read_rows(written(tmp_path, *saved))
+    assert [json.dumps(row.tools) for row in rows] == [json.dumps(protocol.TOOLS)] * 2
+
+
 def test_audio_that_changes_during_a_run_is_noticed(blank, tmp_path):
     rows = read_rows(written(tmp_path, GOOD))
     written(tmp_path, GOOD, seconds=1)
@@ -130,6 +138,12 @@ def test_a_shown_recipe_can_be_saved_and_changed(tmp_path):
     assert recipe.trajectory.precision == "fp32"
 
 
+def test_epochs_take_the_place_of_steps_that_were_set_more_widely(tmp_path):
+    (tmp_path / "mine.toml").write_text("[stages]\nsteps = 5\n[timeline]\nepochs = 2")
+    recipe = load_recipe(tmp_path / "mine.toml", ["epochs=3"], "grpo")
+    assert (recipe.timeline.steps, recipe.trajectory.steps, recipe.grpo.steps) == (None, 5, None)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -163,6 +177,6 @@ def test_a_blank_model_writes_any_text_and_has_near_vectors_for_near_times(blank
 
 @pytest.mark.parametrize("sizes", [{"widht": 8}, {"width": 30}, {"layers": 0}, {"heads": "two"}])
 def test_sizes_that_make_no_model_are_refused(sizes, lessons, tmp_path):
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match=r"^[\w' .]+(: \w+)?: (?!value error)\w"):
         make_blank([lessons / "full.jsonl"], tmp_path / "model", sizes)
     assert not list(tmp_path.iterdir())

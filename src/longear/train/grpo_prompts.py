@@ -8,6 +8,7 @@ from pathlib import Path
 from accelerate import PartialState
 from accelerate.utils import gather_object
 
+from longear.bench.sets.lat import exact_span
 from longear.data import files
 from longear.data.trajectories import VARIANTS, task_of
 from longear.errors import InputError
@@ -70,13 +71,13 @@ def select(
 
 
 def _target(row: Row, whole: Span, stage: GrpoStage) -> Target:
-    task = task_of(row.record)
+    span = exact_span(row.record)
+    task = task_of(row.record | ({"span": (span.start, span.end)} if span else {}))
     if task is None:
         raise InputError("it asks for a timeline alone")
     truth = protocol.read_answer(row.record["answer"], task)
-    if isinstance(task, Grounding) and row.record.get("span"):  # The answer's times are rounded.
-        start, end = map(float, row.record["span"])
-        truth = [Match(start, end, 1.0, "")]
+    if isinstance(task, Grounding) and span:  # The answer's times are rounded.
+        truth = [Match(span.start, span.end, 1.0, "")]
     if isinstance(truth, Reply) or not truth:
         raise InputError("its answer is empty")
     settings = VARIANTS[row.record.get("variant", "full")]

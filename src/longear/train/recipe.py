@@ -108,11 +108,11 @@ def load_recipe(name: str | Path, overrides: Iterable[str] = (), table: str = ""
     if stray := [key for key, value in tables.items() if not isinstance(value, dict)]:
         raise InputError(f"{path}: {stray[0]} is outside any table; move it under [{SHARED}]")
     shared = tables.pop(SHARED, {})
-    tables |= {stage: shared | tables.get(stage, {}) for stage in STAGES}
+    tables |= {stage: _changed(shared, tables.get(stage, {})) for stage in STAGES}
     checked(Recipe, tables, str(path))
     for override in overrides:
         for target in [table] if table else STAGES:
-            tables[target] = tables.get(target, {}) | _setting(override)
+            tables[target] = _changed(tables.get(target, {}), _setting(override))
     return checked(Recipe, tables, "--set")
 
 
@@ -133,7 +133,13 @@ def checked(kind: type[Checked], values: object, where: str) -> Checked:
         unknown = fault["type"] == "unexpected_keyword_argument"
         cause = "there is no such setting" if unknown else fault["msg"].lower()
         place = ".".join(map(str, fault["loc"]))
-        raise InputError(f"{where}: {place}: {cause}; see docs/training.md") from error
+        said = f"{place}: {cause}" if place else cause.removeprefix("value error, ")
+        raise InputError(f"{where}: {said}; see docs/training.md") from error
+
+
+def _changed(table: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """`steps` overrules `epochs`, so new epochs would go unheeded beside the old steps."""
+    return table | ({"steps": None} if "epochs" in changes else {}) | changes
 
 
 def _setting(override: str) -> dict[str, Any]:

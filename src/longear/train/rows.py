@@ -47,12 +47,12 @@ class Row:
 def read_rows(path: Path, progress: Progress = no_progress) -> list[Row]:
     """Every row of a JSONL file. One that cannot be used, or whose audio cannot, is an error."""
     faults: list[str] = []
-    records = list(files.records(path, faults))
+    records = list(files.read(path, lambda record, where: (where, record), faults))
+    if faults:
+        raise InputError(faults[0])
     duration = cache(_duration)
     rows = []
     for number, (where, record) in enumerate(records):
-        if faults or record is None:
-            break
         progress("checking rows", number, len(records))
         try:
             messages, tools, entries = _messages(record), _tools(record), _entries(record)
@@ -62,8 +62,6 @@ def read_rows(path: Path, progress: Progress = no_progress) -> list[Row]:
         except (AudioError, ValueError) as error:
             raise InputError(f"{where}: {error}") from error
         rows.append(Row(where, record, messages, tools, clips))
-    if faults:
-        raise InputError(faults[0].replace(", so it is passed over", "; mend this line"))
     if not rows:
         raise InputError(f"{path} holds no rows; make some with longear data trajectories")
     return rows
@@ -78,7 +76,7 @@ def own_tokens(row: Row, chat: "Chat", factor: int) -> int:
         chat.require_room(row.clips[0].duration, factor, 0)
         ids, own = chat.ids(row.messages, frames, row.tools, factor)
     except InputError as error:
-        raise InputError(f"{row.where}: {error}".replace("--downsample", "factor")) from error
+        raise InputError(f"{row.where}: {error}") from error
     if len(ids) > chat.context:
         raise InputError(
             f"{row.where}: the row takes {len(ids)} tokens, and the model's context holds "
@@ -113,8 +111,10 @@ def _is_message(message: object) -> bool:
 
 def _tools(record: files.Record) -> list[dict[str, Any]]:
     """ms-swift's rows hold them as a string. Without any, a row has those of inference."""
-    given = record.get("tools", protocol.TOOLS)
+    given = record.get("tools")
     tools = json.loads(given) if isinstance(given, str) else given
+    if tools in (None, protocol.TOOLS):  # The model reads their keys in order, which `jq -S` loses.
+        return protocol.TOOLS
     if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
         raise InputError('"tools" must list the schemas of functions')
     return tools

@@ -132,7 +132,7 @@ class Chat:
             longest = max(0, self.context - beside) // TOKENS * factor
             raise InputError(
                 f"the recording lasts {format_time(duration)}, and the model's {self.context} "
-                f"tokens hold {format_time(longest)} at --downsample {factor}; "
+                f"tokens hold {format_time(longest)} at factor {factor}; "
                 "downsample more, or cut the recording"
             )
 

@@ -32,8 +32,10 @@ class CheckpointThinker:
 
     def think(self, trajectory: Trajectory) -> Move:
         current, whole = self._checkpoint.current, self._heard.whole
+        if not trajectory.steps:
+            current.conversation = None  # The last one may hold another recording's cache.
         with self._checkpoint.listening(self._heard, self._factor) as listener:
-            before = caught_up(vars(current).get("conversation"), listener, trajectory, whole)
+            before = caught_up(current.conversation, listener, trajectory, whole)
             move, current.conversation = self._allowed_move(before, trajectory)
         if move.answer is None:
             return move
