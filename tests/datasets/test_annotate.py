@@ -78,8 +78,8 @@ def test_equal_names_stay_apart_and_a_changed_link_is_withdrawn(inbox, out):
     folder = SetFolder(out)
     assert {folder.audio(name).resolve() for name in folder.names()} == set(paths)
     longear.audio.write(np.zeros(3 * RATE, np.float32), paths[0])
-    _, changed, _ = annotate(inbox, out, choices)
-    assert "withdrawn" in changed.notes[0]
+    *_, changed = annotate(inbox, out, choices)
+    assert "withdrawn" in changed.summary
     assert sorted(annotation.duration for annotation in folder.annotations()) == [2, 3]
 
 
@@ -92,6 +92,18 @@ def test_a_set_and_its_sources_can_be_moved_and_renamed(inbox, out, tmp_path, li
     (again,) = annotate(renamed, moved, Choices(link=link))
     assert (again.name, again.state) == (made.name, "unchanged")
     assert SetFolder(moved).audio(made.name).read_bytes() == renamed.read_bytes()
+
+
+def test_linked_files_that_trade_names_stay_the_recordings_that_they_were(tmp_path, out):
+    (inbox := tmp_path / "takes").mkdir()
+    one, two, spare = (inbox / f"{name}.wav" for name in ("one", "two", "spare"))
+    for path, seconds in ((one, 1), (two, 2)):
+        longear.audio.write(np.zeros(seconds * RATE, np.float32), path)
+    choices = Choices(shortest=0, link=True)
+    names = [outcome.name for outcome in annotate(inbox, out, choices)]
+    one.rename(spare), two.rename(one), spare.rename(two)
+    assert states(inbox, out, choices) == ["unchanged", "unchanged"]
+    assert [SetFolder(out).audio(name).resolve() for name in names] == [two, one]
 
 
 def test_a_set_inside_the_folder_is_not_read_as_more_audio(inbox):

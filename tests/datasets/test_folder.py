@@ -3,7 +3,8 @@ import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from unittest.mock import create_autospec
 
 import pytest
 from annotations import CHINESE, ENGLISH, busy, scripted, set_of, wordless
@@ -130,6 +131,26 @@ def test_two_writers_agree_on_every_split(tmp_path):
         seen = list(pool.map(add, range(12)))
     final = SetFolder(tmp_path).splits()
     assert len(final) == 12 and all(final.items() >= splits.items() for splits in seen)
+
+
+def test_a_set_that_cannot_be_locked_is_still_read(tmp_path):
+    folder = set_of(tmp_path, wordless("a"))
+    splits = folder.splits()
+    (tmp_path / ".lock").unlink(missing_ok=True)
+    (tmp_path / ".lock").mkdir()  # Permissions would not stop root.
+    assert folder.splits() == splits
+    with pytest.raises(StoreError, match="cannot write"):
+        folder.publish()
+
+
+def test_the_audio_folder_is_not_listed_again_for_each_recording(tmp_path, monkeypatch):
+    folder, names = SetFolder.create(tmp_path), [f"r{number}" for number in range(20)]
+    (tmp_path / "audio").mkdir()
+    paths = [tmp_path / f"audio/{name}.{('wav', 'mp3')[n % 2]}" for n, name in enumerate(names)]
+    for path in paths:
+        path.touch()
+    monkeypatch.setattr(Path, "glob", listing := create_autospec(Path.glob, side_effect=Path.glob))
+    assert list(map(folder.audio, names)) == paths and listing.call_count == 2
 
 
 def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path, PurePath
@@ -23,7 +23,7 @@ from typing import Annotated, Self, TypeVar
 from filelock import FileLock
 from pydantic import Field
 
-from longear.bench.files import Record
+from longear.bench.files import Record, writing
 from longear.data import files, release
 from longear.data.records import TRACKS, Annotation, Label, TaskName
 from longear.data.splits import DEFAULT_SHARES, deal
@@ -62,6 +62,7 @@ class SetFolder:
     def __init__(self, path: str | os.PathLike[str], hook: files.Hook | None = None) -> None:
         self.path, self._hook = Path(path), hook
         self._contents = self.path / "set.json"
+        self._suffixes = frozenset[str]()
         if not is_set(path):
             raise InputError(f"{path} is not a set; make one with longear data annotate")
         if (found := files.load(self._contents, _Version).format) > FORMAT:
@@ -102,10 +103,12 @@ class SetFolder:
         files.save(self._file("annotations", annotation.name), members)
 
     def audio(self, name: str) -> Path:
-        pattern = f"audio/{self._file('audio', name).stem}.*"
-        for path in self.path.glob(pattern):
-            if path.is_file():
-                return path
+        # A glob lists the whole folder, so the suffixes that have been met are tried first.
+        likely = map(self._file("audio", name).with_suffix, self._suffixes)
+        pattern = f"audio/{name}.*"
+        if path := _first_file(likely) or _first_file(self.path.glob(pattern)):
+            self._suffixes |= {path.suffix}
+            return path
         raise AudioError(
             f"{self.path / pattern} is missing or a broken link; "
             "run longear data annotate on the folder that now holds the recording"
@@ -113,18 +116,20 @@ class SetFolder:
 
     def add_audio(self, name: str, source: Path, link: bool = False) -> None:
         """Copy a recording into the set, or link to it, unless it is there."""
-        held = list(self.path.glob(f"audio/{name}.*"))
-        if any(path.is_file() for path in held):
+        with suppress(AudioError):
+            self.audio(name)
             return
-        for broken in held:
-            broken.unlink(missing_ok=True)
-        with files.replacing(
-            self.path / f"audio/{name}{source.suffix.lower() or '.audio'}"
-        ) as draft:
+        self.drop_audio(name)  # There may be a broken link.
+        target = self.path / f"audio/{name}{source.suffix.lower() or '.audio'}"
+        with files.replacing(target) as draft:
             if link:
                 draft.symlink_to(source.resolve())
             else:
                 shutil.copyfile(source, draft)
+
+    def drop_audio(self, name: str) -> None:
+        for path in list(self.path.glob(f"audio/{name}.*")):
+            path.unlink(missing_ok=True)
 
     def links(self) -> dict[Path, list[str]]:
         """For each file outside the set, the recordings whose audio is a link to it."""
@@ -135,8 +140,8 @@ class SetFolder:
 
     def withdraw(self, name: str) -> None:
         """Take a recording out. Its labels, verdicts and split are there if it is added again."""
-        for path in (self._file("annotations", name), *self.path.glob(f"audio/{name}.*")):
-            path.unlink(missing_ok=True)
+        self._file("annotations", name).unlink(missing_ok=True)
+        self.drop_audio(name)
 
     def labels(self, name: str | None = None, task: TaskName | None = None) -> list[Label]:
         """The labels of one recording or of all, by task and then by time."""
@@ -164,6 +169,9 @@ class SetFolder:
 
     def splits(self, shares: Mapping[str, float] | None = None, seed: int = 0) -> dict[str, str]:
         """Each recording's split. New ones are dealt by `shares`, or else by the last given."""
+        held = files.load(self._contents, _Contents).splits
+        if not shares and held.keys() >= set(self.names()):
+            return held  # With no lock, which a set that may only be read cannot give.
         with self.lock():
             before = files.load(self._contents, _Contents)
             after = replace(before, shares=dict(shares or before.shares or DEFAULT_SHARES))
@@ -205,7 +213,7 @@ class SetFolder:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Held while a file that covers all recordings is rewritten. It is not re-entrant."""
-        with FileLock(self.path / ".lock"):
+        with writing(self._contents), FileLock(self.path / ".lock"):
             yield
 
     def _each(self, read: Callable[[str], Read], notes: list[str] | None) -> Iterator[Read]:
@@ -235,6 +243,10 @@ def name_for(source: PurePath, sha256: str) -> str:
     """A recording's id: its file's name, and enough of its digest to set it apart."""
     stem = re.sub(r"[^\w-]+", "_", source.stem)[:LONGEST_STEM].strip("_-")
     return f"{stem or 'audio'}-{sha256[:10]}"
+
+
+def _first_file(paths: Iterable[Path]) -> Path | None:
+    return next(filter(Path.is_file, paths), None)
 
 
 def _clash(made: Label, kept: Label) -> bool:

@@ -24,6 +24,7 @@ from longear.recording import recording as recordings
 from longear.recording.options import Options
 from longear.recording.recording import Recording
 from longear.span import format_time
+from longear.store import Index
 from longear.thinkers.builtin.wording import spoken_language
 from longear.thinkers.factory import connect
 
@@ -64,6 +65,7 @@ def annotate(
     """
     paths = _recordings(Path(folder), Path(out))
     stage = _Stage(Path(folder), Path(out), choices or Choices(), options, progress)
+    stage.check_links(paths)
     unwanted = {path: outcome for path in paths if (outcome := stage.by_header(path))}
     yield from unwanted.values()
     attempt = Attempts()
@@ -72,6 +74,7 @@ def annotate(
             yield Outcome(str(report.path), "failed", str(report.error))
         else:
             yield attempt(str(report.path), partial(stage.annotate, report.path))
+    yield from stage.withdraw_stale()
 
 
 def _recordings(folder: Path, out: Path) -> list[Path]:
@@ -104,43 +107,54 @@ class _Stage:
         self.hearing = {k: v for k, v in options.items() if k not in ("audio_llm", "llm_model")}
         self._root, self._choices, self._progress = root, choices, progress
         self._folder = SetFolder.create(out)
-        self._names = {name.rpartition("-")[2]: name for name in self._folder.names()}
-        self._links, self._judged = self._folder.links(), Judged(out)
+        self._names = {_mark(name): name for name in self._folder.names()}
+        self._judged, self._stale = Judged(out), set[str]()
         self._seen: dict[str, Path] = {}
+
+    def check_links(self, paths: list[Path]) -> None:
+        """A link to a file that has changed would put old labels on new audio."""
+        links = self._folder.links()
+        for path in paths:
+            for name in links.get(path.resolve(), ()):
+                with suppress(AudioError):  # Indexing reports it.
+                    if not Index().entry(path).digest.startswith(_mark(name)):
+                        self._stale.add(name)
+
+    def withdraw_stale(self) -> Iterator[Outcome]:
+        """Last of all, since their audio may turn up under another file's name."""
+        for name in sorted(self._stale):
+            self._folder.withdraw(name)
+            yield Outcome(name, "skipped", "withdrawn, since the file that it links to has changed")
 
     def by_header(self, path: Path) -> Outcome | None:
         """So that no time goes on listening to a file that is plainly too long."""
         with suppress(AudioError):  # Indexing reports it.
             promised = audio.Source(path).estimated_duration
-            if promised > HEADER_ERROR * self._choices.longest and not self._links.get(
-                path.resolve()
-            ):
+            if promised > HEADER_ERROR * self._choices.longest:
                 return self._outside(path, promised)
         return None
 
     def annotate(self, path: Path) -> Outcome:
         recording = recordings.open(path, **self.hearing)
         name = name_for(path, recording.entry.digest)
-        name = self._names.get(name.rpartition("-")[2], name)  # as it was before any renaming
-        withdrawn = self._withdraw_others(path, name)
+        name = self._names.get(_mark(name), name)  # as it was before any renaming
         if (twin := self._seen.setdefault(recording.entry.digest, path)) != path:
-            outcome = Outcome(str(path), "skipped", f"the same audio as {twin}")
-        elif not self._choices.shortest <= recording.duration <= self._choices.longest:
-            outcome = self._outside(path, recording.duration)
-        else:
-            outcome = self._add(name, recording)
-        return replace(outcome, notes=(*withdrawn, *outcome.notes))
+            return Outcome(str(path), "skipped", f"the same audio as {twin}")
+        if not self._choices.shortest <= recording.duration <= self._choices.longest:
+            return self._outside(path, recording.duration)
+        return self._add(name, recording)
 
     def _add(self, name: str, recording: Recording) -> Outcome:
         path, seed = recording.path, self._choices.seed
+        if name in self._stale:
+            self._folder.drop_audio(name)
+            self._stale.remove(name)
         self._folder.add_audio(name, path, self._choices.link)
         made_from = digest(VERSION, recording.tracks, self._model and (self._model, seed))
-        before = self._folder.annotation(name) if name in self._names.values() else None
+        before = self._folder.annotation(name) if _mark(name) in self._names else None
         if before and before.made_from == made_from:
             return Outcome(name, "unchanged", _summary(before))
-        source = (
-            path.relative_to(self._root) if path != self._root else Path(path.name)
-        ).as_posix()
+        source = path.name if path == self._root else path.relative_to(self._root).as_posix()
         language: Language = "CN" if spoken_language(recording.speech) == "zh" else "EN"
         blank = Annotation(name, source, recording.entry.digest, recording.duration, language)
         made, notes = self._filled(replace(blank, made_from=made_from), recording)
@@ -174,13 +188,10 @@ class _Stage:
             limit = f"under --shortest {format_time(self._choices.shortest)}"
         return Outcome(str(path), "skipped", f"{format_time(duration)} is {limit}")
 
-    def _withdraw_others(self, path: Path, name: str) -> list[str]:
-        """A link to a file that has changed would put old labels on new audio."""
-        stale = [other for other in self._links.pop(path.resolve(), []) if other != name]
-        for other in stale:
-            self._folder.withdraw(other)
-            self._names.pop(other.rpartition("-")[2], None)
-        return [f"{other} is withdrawn: the file that it links to has changed" for other in stale]
+
+def _mark(name: str) -> str:
+    """The start of its file's digest, with which `name_for` ends a recording's name."""
+    return name.rpartition("-")[2]
 
 
 def _summary(annotation: Annotation) -> str:
