@@ -198,6 +198,24 @@ def test_a_sound_that_is_there_already_is_not_planted(tmp_path):
     assert all("knock" in row["question"] for row in rows_in(tmp_path / "metadata/chain/S.jsonl"))
 
 
+def test_a_recording_that_is_dealt_again_takes_its_sounds_from_its_new_split(copy):
+    folder = SetFolder(copy)
+
+    def clips(talk, brief):
+        folder.set_splits({"talk": talk, "brief": brief})
+        write_anchors(copy, ["sound"], 2)
+        return {anchor["credit"] for anchor in rows_in(copy / MANIFEST)}
+
+    assert not clips("train", "test") & clips("test", "train")
+
+
+def test_an_anchor_that_is_gone_and_cannot_be_made_again_counts_as_a_failure(copy):
+    next(copy.glob("audio/anchor/*")).unlink()
+    (copy / "audio/talk.wav").unlink()
+    written = write_anchors(copy)
+    assert written.failed == 1 and "is missing" in written.notes[-1]
+
+
 def test_audio_that_has_changed_since_it_was_annotated_is_not_edited(made, copy):
     audio.write(np.roll(audio.read(made.audio("talk")), 9999), copy / "audio/talk.wav")
     before = contents(copy)

@@ -104,6 +104,20 @@ def test_clips_hold_the_samples_that_their_calls_crop(folder):
         assert np.array_equal(clip, whole[first:last])
 
 
+def test_clips_of_an_earlier_recording_of_that_name_are_not_used(folder):
+    write_trajectories(folder.path, tasks=["TAC"], clips=True)
+    talks.add(folder, replace(talks.talk("other"), name="one"), "train", LABELS)
+    write_trajectories(folder.path, tasks=["TAC"], clips=True)
+    clip = audio.read(folder.path / "trajectories/train" / rows_of(folder)[0]["audios"][1])
+    assert np.array_equal(clip, audio.read(folder.audio("one"))[20 * audio.RATE : 31 * audio.RATE])
+
+
+def test_a_clip_that_cannot_be_cut_counts_as_a_failure(folder):
+    folder.audio("two").write_text("not audio")
+    written = write_trajectories(folder.path, clips=True)
+    assert written.failed == 1 and "two.wav" in written.notes[0] and rows_of(folder)
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -232,11 +246,20 @@ def test_a_thought_that_betrays_the_answer_is_refused_and_asked_for_again(folder
 
     lying = True
     with serving(thinking(thought)) as server:
-        (note,) = write_trajectories(folder.path, tasks=["TAG"], llm=server.url).notes
+        written = write_trajectories(folder.path, tasks=["TAG"], llm=server.url)
+        (note,) = written.notes
+        assert written.failed == 1
         assert "thought" in note and [row["query"] for row in rows_of(folder)] == [HOSTILE]
         lying, asked = False, len(server.requests)
         assert not write_trajectories(folder.path, tasks=["TAG"], llm=server.url).notes
     assert len(server.requests) == asked + 1 and len(rows_of(folder)) == 2
+
+
+def test_a_bad_label_is_not_taken_for_a_models_failure(folder):
+    talks.add(folder, talks.talk("bad", 60), "train", [("TAG", 1, 5, "word " * 1000)])
+    with serving(thinking(lambda _: "I will listen.")) as server:
+        written = write_trajectories(folder.path, tasks=["TAG"], llm=server.url)
+    assert len(written.notes) == 1 and not written.failed
 
 
 def test_a_server_that_fails_leaves_the_last_rows_as_they_were(folder):

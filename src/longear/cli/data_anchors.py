@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -12,6 +12,9 @@ from longear.cli.data_options import WRITING, Force, Seed, Set, listed, show_not
 from longear.cli.options import AsJson, with_options
 from longear.cli.output import print_json, print_rows
 from longear.cli.progress import progress_bars
+
+if TYPE_CHECKING:
+    from longear.data.parts import Written
 
 app = typer.Typer()
 
@@ -115,8 +118,7 @@ def trajectories(
             progress=progress,
             **options,
         )
-    _show(written, written.rows, "rows", written.notes, as_json)
-    raise typer.Exit(1 if written.failed else 0)
+    _finish(written, as_json)
 
 
 @app.command()
@@ -150,8 +152,7 @@ def anchors(
             workers=workers,
             progress=progress,
         )
-    _show(written, written.rows, "rows", written.notes, as_json)
-    raise typer.Exit(1 if written.failed else 0)
+    _finish(written, as_json)
 
 
 @app.command()
@@ -185,8 +186,7 @@ def questions(
         written = write_questions(
             folder, listed(modes), seed=seed, force=force, progress=progress, **options
         )
-    _show(written, written.rows, "rows", written.notes, as_json)
-    raise typer.Exit(1 if written.failed else 0)
+    _finish(written, as_json)
 
 
 def _range(text: str, flag: str) -> tuple[int, int]:
@@ -194,6 +194,11 @@ def _range(text: str, flag: str) -> tuple[int, int]:
     if not match:
         raise typer.BadParameter(f"{flag} takes a whole number or two, as in 3-5, not {text!r}")
     return int(match[1]), int(match[2] or match[1])
+
+
+def _finish(written: "Written", as_json: bool) -> None:
+    _show(written, written.rows, "rows", written.notes, as_json)
+    raise typer.Exit(1 if written.failed else 0)
 
 
 def _show(

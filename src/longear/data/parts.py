@@ -1,7 +1,8 @@
 """A stage that makes rows recording by recording, and keeps each share so that it can resume."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -25,60 +26,59 @@ class Part:
     """A digest of the inputs and settings."""
 
 
-class Failure(str):
-    """A note of a recording that could not be used, or of work that another run may finish."""
-
-
-@dataclass(frozen=True)
+@dataclass
 class Written:
-    rows: dict[str, int]
-    """How many each file has."""
-    notes: list[str]
+    """A run's account, which each of its steps adds to."""
 
-    @property
-    def failed(self) -> bool:
-        return any(isinstance(note, Failure) for note in self.notes)
+    rows: dict[str, int] = field(default_factory=dict)
+    """How many each file has."""
+    notes: list[str] = field(default_factory=list)
+    failed: int = 0
+    """How many recordings, rows or files are left for another run to try again."""
+
+    def fail(self, note: str) -> None:
+        self.notes.append(note)
+        self.failed += 1
 
 
 Plan = Callable[[Annotation], tuple[str, Callable[[], Part]]]
 """From a recording to the digest of what its part is made from, and the way to make it."""
+
+_Job = tuple[str, Callable[[], Part]]
 
 
 def stage_rows(
     folder: SetFolder,
     kept: Path,
     plan: Plan,
-    notes: list[str],
+    written: Written,
     workers: int = 1,
     progress: jobs.Progress = jobs.no_progress,
 ) -> Iterator[Record]:
     """Every recording's rows, each with its split. A recording that fails is noted and skipped."""
 
-    def work(name: str) -> Part:
+    def planned(name: str) -> tuple[str, _Job]:
         try:
             made_from, make = plan(folder.annotation(name))
-            if part := _finished(kept / f"{name}.json", made_from):
-                return part
-            part = replace(make(), made_from=made_from)
         except (AudioError, InputError) as error:
-            return Part(notes=[str(error)], settled=False)
-        files.save(kept / f"{name}.json", vars(part))
-        return part
+            made_from, make = "", partial(_failed, error)
+        return f"{name}/{made_from}", (name, make)
 
     if workers < 1:
         raise InputError(f"--workers must be 1 or more, not {workers}")
     if not (names := folder.names()):
         raise InputError(f"{folder.path} has no recordings; run longear data annotate")
     splits = folder.splits()
-    made = jobs.run(((name, name) for name in names), work, _Unkept(), workers)
-    for number, (name, part) in enumerate(made, 1):
-        notes += [(str if part.settled else Failure)(f"{name}: {note}") for note in part.notes]
+    made = jobs.run(map(planned, names), _make, _Kept(kept), workers if workers > 1 else jobs.HERE)
+    for number, ((name, _), part) in enumerate(made, 1):
+        written.notes += [f"{name}: {note}" for note in part.notes]
+        written.failed += not part.settled
         yield from (row | {"split": splits[name]} for row in part.rows)
         progress("recordings", number, len(names))
 
 
 def write_rows(
-    rows: Iterable[tuple[Path, Record]], replaced: Iterable[Path], notes: list[str]
+    rows: Iterable[tuple[Path, Record]], replaced: Iterable[Path], written: Written
 ) -> Written:
     """Write each row to its file, and delete those of `replaced` that get none.
 
@@ -86,25 +86,39 @@ def write_rows(
     """
     rows = iter(rows)
     if not (first := next(rows, None)):
-        cause = notes[-1] if notes else "run longear data tasks"
+        cause = written.notes[-1] if written.notes else "run longear data tasks"
         raise InputError(f"no row could be made; {cause}")
     counts = files.write_records(chain([first], rows), replaced)
-    return Written({str(path): count for path, count in sorted(counts.items())}, notes)
+    written.rows = {str(path): count for path, count in sorted(counts.items())}
+    return written
 
 
-class _Unkept:
-    """A ledger that holds nothing, since each part is on the disk once it is made."""
+def _make(job: _Job) -> Part:
+    try:
+        return job[1]()
+    except (AudioError, InputError) as error:
+        return _failed(error)
+
+
+def _failed(error: Exception) -> Part:
+    return Part(notes=[str(error)], settled=False)
+
+
+@dataclass(frozen=True)
+class _Kept:
+    """A `jobs.Ledger` of each recording's last settled part. A key is `NAME/MADE_FROM`."""
+
+    folder: Path
 
     def get(self, key: str, /) -> Part | None:
-        return None
+        name, made_from = key.split("/")
+        try:
+            part = files.load(self.folder / f"{name}.json", Part)
+        except InputError:
+            return None
+        return part if part.settled and part.made_from == made_from else None
 
-    def __setitem__(self, key: str, result: Part, /) -> None:
-        pass
-
-
-def _finished(path: Path, made_from: str) -> Part | None:
-    try:
-        part = files.load(path, Part)
-    except InputError:
-        return None
-    return part if part.settled and part.made_from == made_from else None
+    def __setitem__(self, key: str, part: Part, /) -> None:
+        name, made_from = key.split("/")
+        if part.settled:
+            files.save(self.folder / f"{name}.json", vars(part) | {"made_from": made_from})

@@ -6,6 +6,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from longear.data.records import Language
+from longear.tracks.labels import label
+
 
 @cache
 def table(name: str) -> dict[str, Any]:
@@ -18,6 +21,10 @@ def say(language: str, phrase: str, rng: random.Random | None = None, /, **parts
     if isinstance(wordings, list):
         wordings = rng.choice(wordings) if rng else wordings[0]
     return wordings.format(**parts)
+
+
+def sound_phrase(name: str, language: Language) -> str:
+    return label(name).chinese if language == "CN" else label(name).phrase
 
 
 def prompt(name: str, /, **parts: object) -> str:

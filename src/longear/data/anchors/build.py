@@ -21,10 +21,10 @@ from longear.data.anchors.manifest import Anchor, Step
 from longear.data.anchors.sites import Surveyor, Transcript
 from longear.data.folder import SetFolder
 from longear.data.parts import Part, Written, stage_rows, write_rows
-from longear.data.planted.labelling import sound_phrase
 from longear.data.records import Annotation, by_rule, digest
 from longear.data.splits import DEFAULT_SHARES
 from longear.data.stock import Stock, stock_sounds
+from longear.data.wording import sound_phrase
 from longear.errors import AudioError, InputError
 from longear.reasoning.tasks import Refusal
 
@@ -63,28 +63,30 @@ def write_anchors(
         raise InputError(f"--kinds takes some of {', '.join(KINDS)}, not {','.join(kinds)!r}")
     if not 0 < (count := len(kinds) if count is None else count) <= MOST:
         raise InputError(f"--count runs from 1 to {MOST}, not {count}")
-    folder, notes = SetFolder(path), list[str]()
+    folder, written = SetFolder(path), Written()
     splits, chosen = folder.splits(), [kind for kind in KINDS if kind in kinds]
     shares = {s: DEFAULT_SHARES.get(s, OTHER_SHARE) for s in sorted(set(splits.values()))}
-    stock = stock_sounds(sounds, labels, shares or DEFAULT_SHARES, notes)
+    stock = stock_sounds(sounds, labels, shares or DEFAULT_SHARES, written.notes)
     settings = digest(chosen, count, seed, list(stock.clips.items()))
 
     def plan(annotation: Annotation) -> tuple[str, Callable[[], Part]]:
         planter = _Planter(folder, annotation, stock, splits[annotation.name], seed)
         order = random.Random(digest(seed, annotation.name)).sample(chosen, len(chosen))
-        return digest(annotation, settings), lambda: planter.part((order * count)[:count])
+        made_from = digest(annotation, planter.split, settings)
+        return made_from, lambda: planter.part((order * count)[:count])
 
     root = folder.path
-    made = stage_rows(folder, root / ".parts/anchors", plan, notes, workers, progress)
+    made = stage_rows(folder, root / ".parts/anchors", plan, written, workers, progress)
     placed = (
         (layout.file_of(root, row) if "qa_id" in row else root / layout.MANIFEST, row)
         for row in (made if force else sparing(root, ["chain"], made))
     )
-    written = write_rows(placed, layout.files_of(root, ["chain"]), notes)
+    write_rows(placed, layout.files_of(root, ["chain"]), written)
     listed = {root / anchor.audio_path for anchor in manifest.read_anchors(root, [])}
     for stale in set(root.glob(f"{layout.EDITED}/[!.]*.flac")) - listed:
         stale.unlink(missing_ok=True)
-    notes += rebuild(path, progress).notes  # Finished recordings whose audio has since gone.
+    for note in rebuild(path, progress).notes:  # Finished recordings whose audio has since gone.
+        written.fail(note)
     return written
 
 

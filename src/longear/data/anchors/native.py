@@ -59,7 +59,7 @@ def write_questions(
         raise InputError("a model writes these questions; name its server with --llm")
     if not modes or set(modes) - set(MODES):
         raise InputError(f"--modes takes accuracy, rubric or both, not {','.join(modes)!r}")
-    folder, notes, chosen = SetFolder(path), list[str](), [m for m in MODES if m in modes]
+    folder, written, chosen = SetFolder(path), Written(), [m for m in MODES if m in modes]
     settings = digest(chosen, author.provenance(seed), author.budget)
 
     def plan(annotation: Annotation) -> tuple[str, Callable[[], Part]]:
@@ -67,10 +67,10 @@ def write_questions(
         setter = _Setter(author, annotation, audio, seed)
         return digest(annotation, audio, settings), partial(setter.part, chosen)
 
-    made = stage_rows(folder, folder.path / ".parts/questions", plan, notes, progress=progress)
+    made = stage_rows(folder, folder.path / ".parts/questions", plan, written, progress=progress)
     made = made if force else sparing(folder.path, chosen, made)
     placed = ((layout.file_of(folder.path, row), row) for row in made)
-    return write_rows(placed, layout.files_of(folder.path, chosen), notes)
+    return write_rows(placed, layout.files_of(folder.path, chosen), written)
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from longear import audio, jobs
-from longear.bench.files import Record
+from longear.bench.files import Record, writing
 from longear.data import files
 from longear.data.author import Author
 from longear.data.folder import SetFolder
@@ -45,7 +45,7 @@ def write_trajectories(
         if not given or set(given) - set(known):
             raise InputError(f"{flag} takes some of {', '.join(known)}, not {','.join(given)!r}")
     author = Author.of(options)
-    folder, style, notes = SetFolder(path), style or Style(), list[str]()
+    folder, style, written = SetFolder(path), style or Style(), Written()
     root, judge = out or folder.path / "trajectories", judged_labels(folder)
     maker = author.provenance(style.seed) if author else by_rule(style.seed)
 
@@ -57,17 +57,15 @@ def write_trajectories(
         )
         judged = judge(annotation, tasks)
         writer = _Writer(annotation, judged, entry.as_posix(), style, maker, author)
+        made_from = digest(annotation, judged, entry, variants, style, maker)
+        return made_from, partial(writer.part, variants)
 
-        return digest(annotation, judged, entry, variants, style, maker), lambda: writer.part(
-            variants
-        )
-
-    made = stage_rows(folder, root / ".parts", plan, notes, progress=progress)
-    made = _with_clips(made, root, notes) if clips else made
+    made = stage_rows(folder, root / ".parts", plan, written, progress=progress)
+    made = _with_clips(made, folder, root, written) if clips else made
     splits = set(folder.splits().values())
     replaced = [root / split / f"{variant}.jsonl" for split in splits for variant in variants]
     placed = ((root / row["split"] / f"{row['variant']}.jsonl", row) for row in made)
-    return write_rows(placed, replaced, notes)
+    return write_rows(placed, replaced, written)
 
 
 @dataclass
@@ -81,6 +79,7 @@ class _Writer:
     maker: Provenance
     author: Author | None
     refusals: list[str] = field(default_factory=list)
+    settled: bool = True
 
     def part(self, variants: Sequence[str]) -> Part:
         timed = [v for v in variants if v == rows.TIMELINE or rows.VARIANTS[v].timeline]
@@ -91,7 +90,7 @@ class _Writer:
             if timeline or variant not in timed
             for row in self._rows(variant, timeline if variant in timed else ())
         ]
-        return Part(made, self.judged.notes + self.refusals, not (self.author and self.refusals))
+        return Part(made, self.judged.notes + self.refusals, self.settled)
 
     def _timeline(self) -> tuple[Section, ...]:
         sections = oracle.whole_seconds(self.annotation.timeline, self.annotation.duration)
@@ -106,28 +105,33 @@ class _Writer:
                 )
                 return tuple(described)
         except (BadReply, Refusal) as refusal:
-            self.refusals.append(f"no timeline, and no row that needs one: {refusal}")
+            self._refuse("no timeline, and no row that needs one", refusal)
             return ()
         return sections
 
     def _rows(self, variant: str, timeline: Sequence[Section]) -> Iterator[Record]:
-        def attempt(lesson: Lesson | None) -> Record | str:
-            name = lesson.id if lesson else rows.TIMELINE
+        def attempt(lesson: Lesson | None) -> Record | Exception:
             try:
-                row = self._row(lesson, variant, timeline)
+                return self._row(lesson, variant, timeline)
             except (BadReply, InputError, Refusal) as refusal:
-                return f"no {variant} row for {name}: {refusal}"
-            return {"id": f"{self.annotation.name}-{name}", "variant": variant} | row
+                return refusal
 
         lessons: Sequence[Lesson | None] = [None]
         if variant != rows.TIMELINE:
             every = oracle.lessons(self.annotation, self.judged.labels, timeline, self.refusals)
             lessons = [lesson for lesson in every if not self.judged.spoils(lesson)]
-        for made in (self.author.server.map if self.author else map)(attempt, lessons):
-            if isinstance(made, str):
-                self.refusals.append(made)
+        attempts = (self.author.server.map if self.author else map)(attempt, lessons)
+        for lesson, made in zip(lessons, attempts, strict=True):
+            name = lesson.id if lesson else rows.TIMELINE
+            if isinstance(made, Exception):
+                self._refuse(f"no {variant} row for {name}", made)
             else:
-                yield made
+                yield {"id": f"{self.annotation.name}-{name}", "variant": variant} | made
+
+    def _refuse(self, what: str, error: Exception) -> None:
+        """Only a model may do better another time."""
+        self.refusals.append(f"{what}: {error}")
+        self.settled &= not isinstance(error, BadReply)
 
     def _row(self, lesson: Lesson | None, variant: str, timeline: Sequence[Section]) -> Record:
         whole, settings = self.annotation.whole, rows.VARIANTS[variant if lesson else "full"]
@@ -150,23 +154,30 @@ class _Writer:
         return {"provenance": [files.plain(maker) for maker in makers]}
 
 
-def _with_clips(made: Iterable[Record], root: Path, notes: list[str]) -> Iterator[Record]:
+def _with_clips(
+    made: Iterable[Record], folder: SetFolder, root: Path, written: Written
+) -> Iterator[Record]:
     """The same rows, with each crop cut to a file under `clips/` unless it is there."""
-    opened = lru_cache(1)(audio.Source)
+
+    @lru_cache(1)
+    def recording(name: str) -> tuple[audio.Source, str]:
+        """With some of its digest, since every planted set uses the same names."""
+        return audio.Source(folder.audio(name)), folder.annotation(name).sha256[:8]
 
     def clip(entry: str) -> str:
-        name, span = rows.audio_of(entry)
+        file, span = rows.audio_of(entry)
         if not span:
             return entry
-        path = Path("clips", Path(name).stem, f"{span.start:g}-{span.end:g}.flac")
+        source, mark = recording(name := Path(file).stem)
+        path = f"clips/{name}/{span.start:g}-{span.end:g}-{mark}.flac"
         if not (root / path).exists():
-            source = opened(os.path.normpath(root.resolve() / "split" / name))
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            audio.write(source.crop(span), root / path)
-        return f"../{path.as_posix()}"
+            samples = source.crop(span)
+            with writing(root / path):
+                audio.write(samples, root / path)
+        return f"../{path}"
 
     for row in made:
         try:
             yield row | {"audios": [clip(entry) for entry in row["audios"]]}
         except AudioError as error:
-            notes.append(f"no row {row['id']}: {error}")
+            written.fail(f"no row {row['id']}: {error}")
