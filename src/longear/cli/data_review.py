@@ -13,6 +13,7 @@ from longear.cli.output import counted, note, print_json, print_rows
 from longear.cli.progress import progress_bars
 from longear.cli.serve import Host, Port, run
 from longear.errors import InputError
+from longear.span import format_time
 
 if TYPE_CHECKING:
     from longear.data.review import Figures, Review
@@ -86,8 +87,6 @@ def review(
 
 
 def _check(review: "Review", listen: bool, as_json: bool) -> None:
-    from longear.span import format_time
-
     with progress_bars() as progress:
         flagged = [(claim, flags) for claim, flags in review.queue(listen, progress) if flags]
     if as_json:

@@ -12,25 +12,12 @@ from typing import Any, BinaryIO, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from longear import jobs
-from longear.bench.files import Record, line_of, read_text
-from longear.errors import InputError, StoreError
+from longear.bench.files import Record, line_of, read_text, writing
+from longear.errors import InputError
 
 Stored = TypeVar("Stored")
 Hook = Callable[[dict[str, Any]], dict[str, Any]]
 """Given each JSON object as it is read, before any check, and returns what stands for it."""
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Make the folder that holds `path`. A failure there is the disk's, and ends the run."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield
-    except OSError as error:
-        raise StoreError(
-            f"cannot write {path} ({error.strerror}); make room or choose another place, "
-            "and run again: finished work is kept"
-        ) from error
 
 
 @contextmanager

@@ -19,6 +19,7 @@ Language = Literal["EN", "CN"]
 """What labels are written in, as LAT-Bench's file names spell it."""
 Track = Literal["speech", "sound", "music", "environment"]
 TRACKS: tuple[Track, ...] = get_args(Track)
+SOUND_TRACKS = TRACKS[1:]
 
 
 @dataclass(frozen=True, slots=True)

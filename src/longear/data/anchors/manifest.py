@@ -11,8 +11,7 @@ from longear import audio
 from longear.audio import RATE, Samples, operators
 from longear.audio.operators import Edit, Kind
 from longear.audio.writing import pcm16, write_pieces
-from longear.bench.files import read
-from longear.data import files
+from longear.bench.files import read, writing
 from longear.data.anchors.layout import MANIFEST
 from longear.data.folder import SetFolder
 from longear.data.records import Annotation, Provenance
@@ -88,7 +87,7 @@ def fingerprint(samples: Samples) -> str:
 def store(samples: Samples, path: Path) -> None:
     pieces = (samples[None, start : start + PIECE] for start in range(0, len(samples), PIECE))
     try:
-        with files.writing(path):
+        with writing(path):
             write_pieces(pieces, path, RATE, deep=False)
     except InputError as error:  # The disk's fault, which ends the run, and not the recording's.
         raise StoreError(str(error)) from error

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from longear.data.outcomes import BadReply
-from longear.data.records import TRACKS, Sentence, Sound
+from longear.data.records import SOUND_TRACKS, TRACKS, Sentence, Sound
 from longear.data.tasks.evidence import CLOSED, alike
 from longear.reasoning.replies import objects_in, spans_in
 from longear.span import Span
@@ -25,7 +25,7 @@ class Notes:
     """What a model heard, on the recording's clock."""
 
     speech: list[Sentence] = field(default_factory=list)
-    sounds: dict[str, list[Sound]] = field(default_factory=lambda: {t: [] for t in TRACKS[1:]})
+    sounds: dict[str, list[Sound]] = field(default_factory=lambda: {t: [] for t in SOUND_TRACKS})
     faults: list[str] = field(default_factory=list)
 
 
@@ -36,9 +36,7 @@ def chunks(whole: Span, words: Sequence[Span]) -> list[Span]:
     while (left := whole.end - edges[-1]) > CHUNK:
         latest = edges[-1] + min(CHUNK, left / math.ceil(left / CHUNK) + LEEWAY)
         near = Span(latest - LEEWAY, latest)
-        clearest = max(
-            (pause.clip(near) for pause in pauses), key=lambda p: p.duration, default=near
-        )
+        clearest = max(pauses, key=near.overlap, default=near).clip(near)
         edges.append(round(clearest.middle if clearest.duration else latest, 2))
     return [Span(*pair) for pair in pairwise([*edges, whole.end])]
 

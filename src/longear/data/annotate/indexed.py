@@ -2,7 +2,15 @@
 
 from dataclasses import replace
 
-from longear.data.records import Annotation, Language, Provenance, Sentence, Sound, by_rule
+from longear.data.records import (
+    SOUND_TRACKS,
+    Annotation,
+    Language,
+    Provenance,
+    Sentence,
+    Sound,
+    by_rule,
+)
 from longear.data.wording import say
 from longear.recording.recording import Recording
 from longear.span import Span
@@ -66,7 +74,7 @@ def _makers(recording: Recording) -> dict[str, Provenance]:
     return {
         **(corrected if recording.corrections else {}),
         "speech": Provenance("model", ", ".join(models) or settings.model_for(None)),
-        **dict.fromkeys(("sound", "music", "environment"), Provenance("model", detector)),
+        **dict.fromkeys(SOUND_TRACKS, Provenance("model", detector)),
     }
 
 

@@ -5,8 +5,17 @@ from dataclasses import replace
 
 from longear.audio import RATE
 from longear.data.planted.scenes import Recipe, Scene
-from longear.data.records import TASKS, Annotation, Label, Language, Passage, Provenance, Sound
-from longear.data.wording import table
+from longear.data.records import (
+    SOUND_TRACKS,
+    TASKS,
+    Annotation,
+    Label,
+    Language,
+    Passage,
+    Provenance,
+    Sound,
+)
+from longear.data.wording import sound_phrase, table
 from longear.reasoning import Section, section_range
 from longear.tracks.labels import label
 
@@ -16,7 +25,7 @@ def annotate(name: str, sha256: str, scene: Scene, recipe: Recipe) -> Annotation
     kind = scene.background.kind
     bed = "speech" if kind == "voice" else scene.background.label  # A voice's label is its speaker.
     beds = (Sound(0.0, duration, sound_phrase(bed, language), bed),)
-    fields = ("timeline", "passages", "sound", "music", "environment")
+    fields = ("timeline", "passages", *SOUND_TRACKS)
     return Annotation(
         name,
         name,
@@ -40,10 +49,6 @@ def labels(annotation: Annotation) -> Iterator[Label]:
         for task in TASKS:
             text = sound.description if task == "TAG" else caption[0].upper() + caption[1:]
             yield Label(sound.start, sound.end, name, task, text, language, maker, "sound")
-
-
-def sound_phrase(name: str, language: Language) -> str:
-    return label(name).chinese if language == "CN" else label(name).phrase
 
 
 def _timeline(sounds: Sequence[Sound], duration: float, recipe: Recipe) -> Iterator[Section]:

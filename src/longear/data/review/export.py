@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from longear import jobs
+from longear.bench.files import writing
 from longear.bench.metrics import CHAIN_LENGTH
 from longear.data import files
 from longear.data.folder import SetFolder
-from longear.data.records import Annotation, Label
+from longear.data.records import TRACKS, Annotation, Label
 from longear.data.review.checks import check_times
-from longear.data.review.claims import ATOMIC, KINDS, Claim
+from longear.data.review.claims import KINDS, Claim
 from longear.data.review.consensus import Outcome
 from longear.data.review.contents import Contents
 from longear.data.review.listening import entry_of
@@ -60,7 +61,7 @@ def write_export(
     """The folder `out` appears whole or not at all. `about` is kept in it, as its record."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not an empty folder; export to a new one")
-    with files.writing(out), jobs.scratch(out.parent, ".export-") as draft:
+    with writing(out), jobs.scratch(out.parent, ".export-") as draft:
         exported = _write(contents, chosen, outcomes, SetFolder.create(draft), progress)
         files.save(draft / RECORD, about | {"labels": exported.labels, "notes": exported.notes})
         if out.exists():
@@ -76,8 +77,8 @@ def _write(
     target: SetFolder,
     progress: jobs.Progress,
 ) -> Exported:
-    written, notes = list[Claim](), list[str]()
-    for number, (name, claims) in enumerate(_by_source(chosen).items(), 1):
+    written, notes, sources = list[Claim](), list[str](), _by_source(chosen)
+    for number, (name, claims) in enumerate(sources.items(), 1):
         media = contents.media[name]
         try:
             audio = entry_of(contents.audio(media), media).path
@@ -90,7 +91,7 @@ def _write(
         target.save_labels(name, [c.record for c in final if isinstance(c.record, Label)])
         written += final
         notes += [f"{name} {c.content.span.clock(1)}: {f.message}" for c, f in check_times(final)]
-        progress("exporting", number, len(chosen))
+        progress("exporting", number, len(sources))
     if not written:
         raise AudioError(notes[0])
     write_questions(contents.folder.path, target.path, written)
@@ -112,5 +113,5 @@ def _by_source(chosen: Mapping[str, Sequence[Claim]]) -> dict[str, list[Claim]]:
 def _with_only(annotation: Annotation, claims: Sequence[Claim]) -> Annotation:
     """The timeline stays, unverified, since a trajectory cannot be written without one."""
     in_order = sorted(claims, key=lambda claim: claim.content.span)
-    tracks: dict[str, Any] = {t: tuple(c.record for c in in_order if c.kind == t) for t in ATOMIC}
+    tracks: dict[str, Any] = {t: tuple(c.record for c in in_order if c.kind == t) for t in TRACKS}
     return replace(annotation, **tracks, passages=(), made_from="")

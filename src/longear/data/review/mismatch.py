@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from longear.data.records import Label
+from longear.data.records import TRACKS, Label
 from longear.data.review.checks import Flag, Flagged
-from longear.data.review.claims import ATOMIC, Claim
+from longear.data.review.claims import Claim
 from longear.span import Span, merge
 from longear.thinkers.builtin.lexical import HAN, content, normal, terms
 
@@ -20,7 +20,7 @@ SAME_SOUND = 0.5  # IoU
 
 def check_against_annotation(claims: Sequence[Claim]) -> Iterator[Flagged]:
     """`claims` are all those about one recording."""
-    entries = [claim for claim in claims if claim.kind in ATOMIC]
+    entries = [claim for claim in claims if claim.kind in TRACKS]
     labels = [(claim, claim.record) for claim in claims if isinstance(claim.record, Label)]
     if not entries or not labels:
         return

@@ -1,16 +1,14 @@
 """Speakers, sounds and quotations in the words of one recording's labels."""
 
 import random
-import re
 from collections.abc import Sequence
 
 from longear.data.records import Annotation, Sentence, Sound
-from longear.data.wording import say
+from longear.data.wording import say, sound_phrase
+from longear.store.corrections.names import is_given
 from longear.thinkers.builtin.voices import height
 from longear.thinkers.builtin.wording import CLEAR_PITCH, series
 from longear.tracks.labels import labels
-
-_NUMBERED = re.compile(r"Speaker \d+")
 
 
 class Phrasing:
@@ -31,7 +29,7 @@ class Phrasing:
 
     def who(self, said: Sentence, earlier: Sequence[Sentence] = ()) -> str:
         """What to call whoever says `said`, after the speakers of `earlier` have been named."""
-        if said.speaker and not _NUMBERED.fullmatch(said.speaker):
+        if said.speaker and is_given(said.speaker):
             return said.speaker
         order = list(dict.fromkeys(before.speaker for before in earlier))
         if said.speaker in order:
@@ -49,9 +47,8 @@ class Phrasing:
 
     def kind(self, sound: Sound) -> str:
         """Words that fit every sound of its kind, where the kind has any."""
-        if not (known := labels().get(sound.label)):
-            return sound.description
-        return known.chinese if self.language == "CN" else known.phrase
+        known = sound.label in labels()
+        return sound_phrase(sound.label, self.language) if known else sound.description
 
     def _voice(self, said: Sentence) -> str:
         pitch = self._heights.get(said.speaker or "", 0.0)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from string import ascii_uppercase
 
 import numpy as np
@@ -74,7 +75,7 @@ class Writer:
         rivals: list[Span] = []
         for candidates in (like, near):
             free = (c for c in candidates if not any(map(c.overlap, (query, *rivals))))
-            for _, span in zip(range(MOST_RIVALS), free, strict=False):
+            for span in islice(free, MOST_RIVALS):
                 # A passage is set against others as long as itself.
                 margin = max(0, query.duration - span.duration) / 2 if candidates is near else 0
                 padded = span.pad(margin).clip(self._annotation.whole)
