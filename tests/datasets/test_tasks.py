@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
@@ -160,6 +161,17 @@ def test_labels_follow_the_verdicts_on_the_tracks(tmp_path, annotation):
     assert "a kettle whistling" in text and "cook kneads" in text
     assert not re.search("siren|rain falling|baker|cough", text)
     assert len(Review(tmp_path).judged()) == 4
+
+
+def test_labels_outlive_a_new_run_though_their_verdicts_were_only_copied_in(tmp_path, annotation):
+    folder = set_of(tmp_path / "set", annotation)
+    list(make_tasks(folder.path))
+    other = Review(shutil.copytree(folder.path, tmp_path / "laptop"), ["TAG"])
+    for claim in other.claims.values():
+        other.desk("tester").accept(claim)
+    shutil.copytree(other.path / "review", folder.path / "review")
+    list(make_tasks(folder.path, seed=1))
+    assert Review(folder.path).judged() == other.judged()
 
 
 def test_shares_that_would_move_no_recording_are_refused(tmp_path, annotation):

@@ -8,8 +8,8 @@ from typing import Any
 
 from longear.data.anchors.manifest import read_anchors, within
 from longear.data.folder import SetFolder
-from longear.data.records import Annotation, Label, Provenance, Sentence, Sound
-from longear.data.review.claims import ATOMIC, KINDS, Claim, Content, Kind, Media
+from longear.data.records import TASKS, TRACKS, Annotation, Label, Provenance, Sentence, Sound
+from longear.data.review.claims import KINDS, Claim, Content, Kind, Media
 from longear.data.review.questions import read_questions
 from longear.errors import AudioError, InputError
 
@@ -49,7 +49,7 @@ class Contents:
         A kept label displaces those that it clashes with, so they are kept too, to be judged in
         their turn; and dense captions are of use only as a whole row.
         """
-        for other in self.claims[claim.media.name]:
+        for other in self.claims[claim.media.name] if claim.kind in TASKS else ():
             if other.kind == claim.kind and isinstance(other.record, Label):
                 one, two = claim.content, other.content
                 if claim.kind == "DAC" or one.text == two.text or one.span == two.span:
@@ -77,7 +77,7 @@ class Contents:
             labels = []
             self.notes.append(str(error))
         claims = [self._claim(annotation, label.task, label, label.provenance) for label in labels]
-        for track in ATOMIC:
+        for track in TRACKS:
             maker = annotation.provenance.get(track)
             claims += [self._claim(annotation, track, e, maker) for e in getattr(annotation, track)]
         return claims

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from longear import jobs
 from longear.data.folder import is_set
-from longear.data.records import Annotation
+from longear.data.records import TRACKS, Annotation
 from longear.data.review.agreement import Agreement, agreement
 from longear.data.review.checks import Flag, Flagged, check_times
-from longear.data.review.claims import ATOMIC, KINDS, Claim, kind_named
+from longear.data.review.claims import KINDS, Claim, kind_named
 from longear.data.review.consensus import STATES, Outcome, outcome
 from longear.data.review.contents import Contents
 from longear.data.review.desk import Desk
@@ -81,7 +81,7 @@ class Review:
 
         def urgency(claim: Claim) -> tuple[bool, bool, bool]:
             found = flags[claim.key]
-            return not any(flag.impossible for flag in found), not found, claim.kind in ATOMIC
+            return not any(flag.impossible for flag in found), not found, claim.kind in TRACKS
 
         return [(claim, flags[claim.key]) for claim in sorted(self.claims.values(), key=urgency)]
 
@@ -101,13 +101,18 @@ class Review:
         standing = self.store.standing()
         return [claim for key, claim in self.claims.items() if key in standing]
 
+    def keep_judged(self) -> None:
+        """Do for verdicts that came from elsewhere what a desk does as each is given."""
+        for claim in self.judged():
+            self.contents.keep(claim)
+
     def mender(self) -> Callable[[Annotation], Annotation]:
         """What applies the verdicts on an annotation's entries to it."""
         outcomes = self.outcomes()
 
         def mend(annotation: Annotation) -> Annotation:
             claims = self._under_review.get(annotation.name, ())
-            return mended(annotation, [c for c in claims if c.kind in ATOMIC], outcomes)
+            return mended(annotation, [c for c in claims if c.kind in TRACKS], outcomes)
 
         return mend
 
@@ -149,8 +154,7 @@ class Review:
         added = self.store.merge(source)
         subjects = [verdict.subject for verdict in added if verdict.decision != "undo"]
         whole = Review(self.path)  # The verdicts may be on other kinds and splits.
-        for claim in whole.judged():
-            whole.contents.keep(claim)
+        whole.keep_judged()
         return Merged(len(added), sum(subject not in whole.claims for subject in subjects))
 
     def _read(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from longear.data.author import Author
 from longear.data.folder import SetFolder
 from longear.data.outcomes import Attempts, BadReply, Outcome
-from longear.data.records import TASKS, TRACKS, Annotation, Label, digest
+from longear.data.records import TASKS, Annotation, Label, digest
 from longear.data.review.review import VERDICTS, Review
 from longear.data.tasks.rules import by_rules
 from longear.errors import InputError
@@ -55,7 +55,9 @@ def _mender(folder: SetFolder) -> Callable[[Annotation], Annotation]:
     """A set that nobody has reviewed is not read twice."""
     if not (folder.path / VERDICTS).is_dir():
         return lambda annotation: annotation
-    return Review(folder.path, TRACKS).mender()
+    review = Review(folder.path)
+    review.keep_judged()  # Files of verdicts may have been copied in.
+    return review.mender()
 
 
 @dataclass(frozen=True)
