@@ -123,6 +123,13 @@ def test_a_question_on_part_of_a_long_recording_says_which_part(folder):
     assert len({re.match(r"Between [\d:]+ and [\d:]+: Which", r["question"])[0] for r in rows}) > 4
 
 
+@pytest.mark.parametrize("letters", [[""] * 4, ["C. ", "A. ", "B. ", "D. "]])
+def test_an_option_loses_a_models_letter_and_keeps_its_own_initial(letters):
+    options = ["E. coli", "U.S. beef", "Raw milk", "Old eggs"]
+    right, *wrong = map(str.__add__, letters, options)
+    assert Choice("Which?", 5, 30, right, wrong).options == options
+
+
 def test_a_model_is_required(folder):
     with pytest.raises(InputError, match="--llm"):
         write_questions(folder.path)

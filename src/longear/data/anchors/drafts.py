@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 
 from longear.data.outcomes import BadReply
-from longear.reasoning.replies import objects_in, span_of, unlabelled
+from longear.reasoning.replies import objects_in, span_of, without_letters
 from longear.reasoning.tasks import MAX_TEXT
 from longear.span import Span
 from longear.thinkers.builtin.lexical import words
@@ -42,8 +42,10 @@ class Choice(Draft):
 
     @property
     def options(self) -> list[str]:
-        """The right one first."""
-        return [" ".join(unlabelled(str(text)).split()) for text in (self.right, *self.wrong)]
+        """The right one first. A model may have lettered them, in any order."""
+        given = [" ".join(str(text).split()) for text in (self.right, *self.wrong)]
+        bare = dict(zip(sorted(given), without_letters(sorted(given)), strict=True))
+        return [bare[text] for text in given]
 
     def __post_init__(self) -> None:
         right, *wrong = self.options
