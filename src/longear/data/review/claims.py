@@ -12,7 +12,6 @@ from longear.span import Span
 
 Kind = Literal["TAG", "TAC", "DAC", "question", Track]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-ATOMIC: tuple[Kind, ...] = get_args(Track)
 
 Record = Label | Sentence | Sound | dict[str, Any]
 
