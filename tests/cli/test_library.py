@@ -42,7 +42,7 @@ def test_find_says_what_it_left_out(cli, folder):
     encode(folder / "new.wav", Track(noise(0.5)))
     outcome = cli("find", "tapes", "bees", "--limit", 1)
     assert "not indexed: 1 file (tapes/new.wav)" in outcome.err and "--all" in outcome.err
-    assert cli("find", "tapes", "bees", "--index", "--all").err == ""
+    assert cli("find", "tapes", "bees", "--limit", 1, "--index", "--all").err == ""
 
 
 def test_an_empty_folder_is_an_error_and_not_a_miss(cli):

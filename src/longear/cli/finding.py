@@ -60,7 +60,7 @@ def find(
     matches: Sequence[Match]
     clipped: list[tuple[longear.Recording, Match]]
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-        library, most = longear.Library(path, **options), limit or (None if every else LIMIT)
+        library, most = longear.Library(path, **options), None if every else limit or LIMIT
         with progress_bars() as progress:
             hits = library.find(
                 query, like=like, limit=most, guess=guess, index=index or None, progress=progress
