@@ -1,3 +1,7 @@
+import gc
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -37,6 +41,20 @@ def test_int8_embeddings_point_the_same_way(reference):
 def test_an_embedding_does_not_depend_on_the_other_texts():
     embedder = Embedder()
     np.testing.assert_array_equal(embedder(TEXTS)[1], embedder(TEXTS[1:2])[0])
+
+
+def test_threads_may_tokenise_at_once_while_garbage_is_collected():
+    """Before Python 3.11.8, a switch of threads within `np.load` raises a `SystemError`."""
+    pieces, thresholds = Embedder().pieces, gc.get_threshold()
+    gc.set_threshold(20)
+    gc.callbacks.append(lambda *_: time.sleep(1e-4))
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            found = list(pool.map(pieces, [TEXTS[:1]] * 100))
+    finally:
+        gc.callbacks.pop()
+        gc.set_threshold(*thresholds)
+    assert found == [pieces(TEXTS[:1])] * 100
 
 
 def test_no_texts_give_no_rows():

@@ -8,15 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from longear.models import hub, pieces
+from longear.models import hub
 from longear.models.arrays import unit
-from longear.models.runtime import Session
 
 Vectors = NDArray[np.float32]
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 128  # What the model was trained on, and where sentence-transformers cuts its input.
-_FILES = ("config.json", "model.safetensors", pieces.RULES)
+_FILES = ("config.json", "model.safetensors", "tokenizer.json")
 
 
 class Embedder:
@@ -26,9 +25,13 @@ class Embedder:
     """
 
     def __init__(self, name: str = MULTILINGUAL, exact: bool = False, threads: int = 1) -> None:
+        # A stored timeline needs no model, and these take longer to import than it does to read.
+        from longear.models.pieces import Pieces
+        from longear.models.runtime import Session
+
         form = "float32-1" if exact else "int8-1"
         folder = hub.converted(name, form, _FILES, partial(_convert, exact=exact))
-        self.pieces = pieces.Pieces(folder)
+        self.pieces = Pieces(folder)
         # Most of the model is this table, of which a query reads a few rows.
         self._table = np.load(folder / "table.npy", mmap_mode="r")
         self.width: int = self._table.shape[1]
@@ -47,6 +50,7 @@ class Embedder:
 
 
 def _convert(source: Path, target: Path, exact: bool) -> None:
+    from longear.models import pieces
     from longear.models.graph import Checkpoint, Graph
 
     config = json.loads((source / "config.json").read_text("utf-8"))

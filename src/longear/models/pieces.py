@@ -37,14 +37,15 @@ class Pieces:
     """A converted tokeniser."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
         self._rules = Tokenizer.from_file(str(folder / RULES))
         self.first, self.last = self._rules.encode("").ids
         """The tokens that open and close a text."""
+        names = _TABLES if isinstance(self._rules.model, Unigram) else ()
+        self._tables = [np.asarray(np.load(folder / f"{n}.npy", mmap_mode="r")) for n in names]
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text's tokens, without `first` and `last`."""
-        if not isinstance(self._rules.model, Unigram):
+        if not self._tables:
             return [self._rules.encode(text, add_special_tokens=False).ids for text in texts]
         words = [self._words(text) for text in texts]
         distinct = {word for text in words for word in text}
@@ -58,9 +59,7 @@ class Pieces:
 
     def _narrowed(self, words: set[str]) -> tuple[Unigram, list[int]]:
         """A model of the pieces that occur in `words`, and their ids in the whole vocabulary."""
-        pieces, ids, scores, always = (
-            np.load(self._folder / f"{name}.npy", mmap_mode="r") for name in _TABLES
-        )
+        pieces, ids, scores, always = self._tables
         longest = pieces.itemsize // np.dtype("U1").itemsize
         parts = {
             word[i : i + size]

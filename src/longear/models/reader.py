@@ -8,11 +8,9 @@ from string import ascii_uppercase
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from longear import jobs
 from longear.models import hub
-from longear.models.runtime import Session
 
 READER = "google/flan-t5-base"
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
@@ -38,6 +36,10 @@ class Reader:
     """It knows English only."""
 
     def __init__(self, name: str = READER) -> None:
+        from tokenizers import Tokenizer
+
+        from longear.models.runtime import Session
+
         folder = hub.converted(name, "int8-1", _FILES, _convert)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._table = np.load(folder / "table.npy", mmap_mode="r")
@@ -69,6 +71,8 @@ def _places(length: int) -> NDArray[np.int64]:
 
 def _convert(source: Path, target: Path) -> None:
     """The encoder, and the decoder as far as the letter in an answer such as (A)."""
+    from tokenizers import Tokenizer
+
     from longear.models.graph import Checkpoint, Graph, Operand
 
     config = json.loads((source / "config.json").read_text("utf-8"))
