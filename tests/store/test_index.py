@@ -118,6 +118,22 @@ def test_results_made_with_other_settings_are_never_mixed_in(path):
     assert old.get("0") is None
 
 
+def test_arrays_of_any_layout_come_back_equal_and_writable(path):
+    arrays = {
+        "odd": np.arange(3, dtype=np.uint8),
+        "transposed": np.arange(6.0).reshape(2, 3).T,
+        "empty": np.zeros((0, 4), np.float16),
+        "scalar": np.array(7),
+        "rows": np.ones(2, [("start", "f8"), ("norms", "f4", 3)]),
+    }
+    ledger = Index().entry(path).arrays("blocks", {})
+    ledger["0"] = arrays
+    for name, array in ledger.get("0").items():
+        np.testing.assert_array_equal(array, arrays.pop(name), strict=True)
+        assert array.flags.writeable and array.flags.aligned
+    assert not arrays
+
+
 def test_a_ledger_stores_no_python_objects(path):
     with pytest.raises(ValueError, match="allow_pickle"):
         Index().entry(path).arrays("blocks", {})["0"] = {"a": np.array([print])}

@@ -2,8 +2,11 @@
 
 import io
 import json
+import math
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,9 @@ from longear.span import Span
 from longear.tracks.records import Event, Utterance, Voice, Word
 
 Arrays = dict[str, NDArray[Any]]
+
+# NumPy reads a header with `ast`, which before Python 3.11.8 may fail when two threads are in it.
+_PARSING = threading.Lock()
 
 
 def to_json(value: object) -> str:
@@ -54,6 +60,7 @@ READERS: Mapping[str, Callable[..., Any]] = {
 }
 
 
+@lru_cache(maxsize=len(READERS))  # One recording's, which are read again after each correction.
 def read_records(track: str, text: str) -> tuple[Any, ...]:
     return tuple(READERS[track](*record) for record in json.loads(text))
 
@@ -69,4 +76,19 @@ def write_arrays(arrays: Arrays) -> bytes:
 
 def read_arrays(data: bytes) -> Arrays:
     buffer = io.BytesIO(data)
-    return {name: np.load(buffer, allow_pickle=False) for name in json.loads(buffer.readline())}
+    return {name: _read_array(buffer) for name in json.loads(buffer.readline())}
+
+
+def _read_array(buffer: io.BytesIO) -> NDArray[Any]:
+    """`np.load` parses every header anew, which for small arrays is most of its time."""
+    np.lib.format.read_magic(buffer)
+    length = buffer.read(2)
+    shape, fortran, dtype = _layout(length + buffer.read(int.from_bytes(length, "little")))
+    data = buffer.read(math.prod(shape) * dtype.itemsize)
+    return np.frombuffer(data, dtype).reshape(shape, order="F" if fortran else "C").copy("K")
+
+
+@lru_cache(maxsize=256)
+def _layout(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    with _PARSING:
+        return np.lib.format.read_array_header_1_0(io.BytesIO(header))

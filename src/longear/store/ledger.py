@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from longear.store.database import Database
@@ -56,7 +57,7 @@ class StoredLedger(Generic[Result]):
             values = (*self._identity[:2], prefix, json.dumps(kept))
             connection.execute(f"DELETE FROM results WHERE {stale}", values)
 
-    @property
+    @cached_property
     def _identity(self) -> tuple[str, str, str]:
         digest = hashlib.sha256(to_json(self.settings).encode()).hexdigest()[:16]
         return self.recording, self.name, digest

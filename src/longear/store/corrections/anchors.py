@@ -106,10 +106,10 @@ class Anchor(Span):
         return inside - beside + (ON_ITS_SIDE if depth >= 0 else -ON_ITS_SIDE)
 
 
-def reaching(speech: Sequence[Utterance], span: Span) -> slice:
-    """The utterances that touch `span`."""
-    first = bisect_left(speech, span.start, key=lambda utterance: utterance.end)
-    return slice(first, bisect_right(speech, span.end, first, key=lambda u: u.start))
+def reaching(spans: Sequence[Span], span: Span) -> slice:
+    """Those of `spans` that touch `span`. Like utterances, they must be in order and apart."""
+    first = bisect_left(spans, span.start, key=lambda other: other.end)
+    return slice(first, bisect_right(spans, span.end, first, key=lambda other: other.start))
 
 
 def split(text: str, language: str) -> list[str]:

@@ -5,14 +5,13 @@ found again after re-indexing with any model.
 """
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
+from itertools import count
 
 from longear.span import Span, merge
-from longear.store.corrections.anchors import Anchor
+from longear.store.corrections.anchors import Anchor, reaching
 from longear.tracks.records import Tracks, Utterance, Voice
 
 # A speaker takes a name once most of their speech falls in its times.
@@ -46,41 +45,47 @@ class Cast:
     def name(self, naming: Naming) -> None:
         labels = [
             label
-            for label, spoken in self._spoken().items()
-            if _shared(naming.spans, spoken) > MAJORITY * sum(span.duration for span in spoken)
+            for label, seconds in self._seconds(naming.spans).items()
+            if seconds > MAJORITY * sum(u.duration for u in self._speech if u.speaker == label)
         ]
         self._names |= dict.fromkeys(labels, naming.name)
         if naming.name and not labels:  # This model took the voice for part of another.
             label = self._called(naming.name)
             for index, utterance in enumerate(self._speech):
-                if _shared(naming.spans, [utterance]) > MAJORITY * utterance.duration:
+                near = naming.spans[reaching(naming.spans, utterance)]
+                if sum(map(utterance.overlap, near)) > MAJORITY * utterance.duration:
                     self._speech[index] = replace(utterance, speaker=label)
 
     def attribute(self, change: Attribution) -> None:
         if change.name:
             label = self._called(change.name)
         else:
-            shares = {who: _shared(change.voice, said) for who, said in self._spoken().items()}
+            shares = self._seconds(change.voice)
             label = max(shares, key=shares.__getitem__) if any(shares.values()) else self._new()
         found = change.anchor.find(self._speech)
         found.put([line._replace(speaker=label) for line in found.lines[found.first : found.stop]])
 
     def credited(self, tracks: Tracks) -> Tracks:
         """`tracks` with this speech, and names for labels. Speakers who share a name become one."""
-        names = {label: self._names[label] or label for label in self._spoken()}
+        names = {u.speaker: self._names[u.speaker] or u.speaker for u in self._speech if u.speaker}
         voices: dict[str, Voice] = {}
         for voice in tracks.voices:
             if name := names.get(voice.speaker):
                 voices.setdefault(name, replace(voice, speaker=name))
-        speech = tuple(replace(u, speaker=names.get(u.speaker or "")) for u in self._speech)
+        speech = tuple(
+            replace(u, speaker=name) if (name := self._names.get(u.speaker or "")) else u
+            for u in self._speech
+        )
         return replace(tracks, speech=speech, voices=tuple(voices.values()))
 
-    def _spoken(self) -> dict[str, list[Utterance]]:
-        spoken = defaultdict(list)
-        for utterance in self._speech:
-            if utterance.speaker:
-                spoken[utterance.speaker].append(utterance)
-        return spoken
+    def _seconds(self, times: Iterable[Span]) -> dict[str, float]:
+        """How long each speaker speaks in `times`, which are apart."""
+        seconds: dict[str, float] = defaultdict(float)
+        for time in times:
+            for utterance in self._speech[reaching(self._speech, time)]:
+                if utterance.speaker:
+                    seconds[utterance.speaker] += time.overlap(utterance)
+        return seconds
 
     def _called(self, name: str) -> str:
         known = (label for label, given in self._names.items() if given == name)
@@ -99,13 +104,3 @@ def is_given(name: str) -> bool:
 
 def speaking_times(speech: Iterable[Utterance], speaker: str) -> list[Span]:
     return merge(utterance for utterance in speech if utterance.speaker == speaker)
-
-
-def _shared(times: Sequence[Span], spoken: Iterable[Span]) -> float:
-    """The seconds of `spoken` that fall in `times`, which are in order and apart."""
-    shared = 0.0
-    for span in spoken:
-        first = bisect_right(times, span.start, key=lambda own: own.end)
-        near = takewhile(span.overlap, (times[i] for i in range(first, len(times))))
-        shared += sum(map(span.overlap, near))
-    return shared
