@@ -48,6 +48,7 @@ class Gist:
             study.embed(progress, threads)
             ledger["gist"] = arrays = _condense(study)
             entry.notes().prune("meaning-", study.transcript.keys)
+            entry.notes().prune("captions-", [])  # which any correction outdates
         return cls(entry, revision, arrays)
 
     @cached_property

@@ -5,7 +5,12 @@ from itertools import pairwise
 import pytest
 from scripts import read_out, reasoner
 
+import longear
+from longear.errors import StoreError
+from longear.reasoning import Reasoner
 from longear.span import Span
+from longear.thinkers.builtin import BuiltinThinker
+from longear.thinkers.builtin.titles import Context
 from longear.tracks.records import Event, Tracks
 
 CALM, LIVELY = (("energy", "low"),), (("energy", "high"), ("tempo", 128.0))
@@ -54,9 +59,30 @@ def test_a_caption_names_what_its_section_dwells_on(podcast):
     assert podcast.describe(Span(110, 128))[0].text.startswith("A woman talks about the bees")
 
 
-def test_a_named_speaker_is_called_by_name():
-    tracks = Tracks(6.0, read_out(["Good morning to you all."], speaker="Ada"))
-    assert reasoner(tracks).captions()[0].text == "Ada says: “Good morning to you all.”"
+@pytest.mark.parametrize("name", ["Ada", "Speaker Hoyle"])
+def test_a_named_speaker_is_called_by_name(name):
+    tracks = Tracks(6.0, read_out(["Good morning to you all."], speaker=name))
+    assert reasoner(tracks).captions()[0].text == f"{name} says: “Good morning to you all.”"
+
+
+def test_captions_are_written_once_and_follow_a_correction(recording, monkeypatch):
+    first = recording.captions()
+    with monkeypatch.context() as patch:
+        patch.delattr(Context, "__init__")  # without which no caption can be written
+        assert longear.open(recording.path).captions() == first
+    recording.name_speakers({2: "Ada"})
+    assert any("Ada " in caption.text for caption in recording.captions())
+
+
+def test_notes_that_cannot_be_stored_do_not_cost_the_captions(podcast):
+    class Full(dict):
+        def __setitem__(self, key, note):
+            raise StoreError("the disk is full")
+
+    podcast.timeline()
+    meanings = {key: note for key, note in podcast.heard.notes.items() if "meaning" in key}
+    heard = replace(podcast.heard, notes=Full(meanings))
+    assert Reasoner(heard, BuiltinThinker(heard)).captions() == podcast.captions()
 
 
 def test_chinese_speech_gets_chinese_titles_and_captions(news):

@@ -7,6 +7,7 @@ from scripts import heard, read_out, reasoner
 
 from longear.span import Span
 from longear.thinkers.builtin import BuiltinThinker, prepare
+from longear.thinkers.builtin.study import Study
 from longear.tracks.records import Event, Tracks
 
 CROWS = [Span(35.843, 36.29), Span(102.337, 102.784), Span(173.201, 173.647)]
@@ -50,6 +51,8 @@ def test_speech_is_found_with_its_own_edges(podcast, query, span):
         ("all the crows in the second half", [1, 2]),
         ("the crow around 1:50", [1]),
         ("a crow in the first two minutes", [0, 1]),
+        ("a crow in the first sixty seconds", [0]),
+        ("a crow in the last ninety seconds", [2]),
         ("the first caw after the door slams", [1]),
         ("the crow cawing while it rains", [2]),
         ("a crow between the door and the second piece of music", [1]),
@@ -173,6 +176,14 @@ def test_candidates_include_passages_when_the_query_reads_as_a_sound(podcast):
     candidates = podcast.thinker.candidates("a crow", 5)
     assert sorted(match.span for match in candidates[:3]) == CROWS
     assert len(candidates) == 5
+
+
+def test_every_passage_on_a_subject_is_found_without_scoring_all_the_rest(podcast, monkeypatch):
+    scored, quote = [], Study.quote
+    monkeypatch.setattr(Study, "quote", lambda *given: scored.append(given) or quote(*given))
+    found = podcast.find("every time someone talks about a parasite that can wipe out the colony")
+    assert found[0].overlap(Span(118, 127))
+    assert len(scored) <= len(found) + 1
 
 
 def test_notes_are_reused_and_follow_a_correction(podcast_tracks):

@@ -1,18 +1,19 @@
 """Captions: who speaks, the words that best stand for the passage, and what else is heard."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from longear.reasoning import Caption
 from longear.span import Span, hull
 from longear.thinkers.builtin import titles
-from longear.thinkers.builtin.excerpts import Excerpt, excerpts
+from longear.thinkers.builtin.excerpts import Excerpt, shortening
 from longear.thinkers.builtin.lexical import cue, words
 from longear.thinkers.builtin.scenery import backgrounds, scene, sounds_in, tally
 from longear.thinkers.builtin.study import Study
 from longear.thinkers.builtin.wording import capital, say, series, voice_of
 from longear.tracks.records import Tracks
 
+VERSION = 1  # of the noted captions: raise it when the same tracks would give others
 MOST_WORDS = 60  # A Chinese character counts as one.
 QUOTED_WORDS = range(52, 0, -2)  # tried in turn, until the rest of the caption fits too
 # Speech is called narration where this share of its words are in the past tense, and this share
@@ -23,25 +24,26 @@ PAST, THIRD_PERSON = 0.05, 0.02
 def dense(study: Study, section: Span) -> list[Caption]:
     """A caption for each passage of `section`. Neighbours that would read the same are joined."""
     parts = [part.clip(section) for part in study.passages if part.overlap(section)]
-    written = []
-    for text, group in groupby(parts, key=lambda part: caption(study, part, section)):
+    context, written = titles.Context(study, section), []
+    for text, group in groupby(parts, key=lambda part: _caption(context, part)):
         first, *rest = group
         whole = hull([first, *rest])
-        text = caption(study, whole, section) if rest else text
+        text = _caption(context, whole) if rest else text
         written.append(Caption(whole.start, whole.end, text))
     return written
 
 
 def caption(study: Study, span: Span, section: Span) -> str:
     """One caption for `span`. What recurs in the `section` around it tells what it is about."""
-    tracks, language = study.tracks.within(span), study.language
-    subject = titles.subject(study, span, hull([span, section]))
-    for budget in QUOTED_WORDS:
-        quoted = excerpts(study.transcript, span, budget)
-        if not quoted:
-            break
+    return _caption(titles.Context(study, hull([span, section])), span)
+
+
+def _caption(context: titles.Context, span: Span) -> str:
+    tracks, language = context.tracks.within(span), context.study.language
+    subject, narrated = titles.subject(context, span), _is_narration(tracks)
+    for quoted in takewhile(bool, shortening(context.study.transcript, span, QUOTED_WORDS)):
         sentences = [
-            *_turns(tracks, quoted, subject, language),
+            *_turns(tracks, quoted, subject, narrated, language),
             *_setting(tracks, span, quoted, language),
         ]
         text = say(language, "space").join(map(capital, sentences))
@@ -59,7 +61,9 @@ def _setting(tracks: Tracks, span: Span, quoted: Sequence[Excerpt], language: st
         yield say(language, "then" if later else "meanwhile", sounds=named)
 
 
-def _turns(tracks: Tracks, quoted: Sequence[Excerpt], subject: str, language: str) -> list[str]:
+def _turns(
+    tracks: Tracks, quoted: Sequence[Excerpt], subject: str, narrated: bool, language: str
+) -> list[str]:
     """One sentence for each speaker's turn among the excerpts."""
     turns = [list(turn) for _, turn in groupby(quoted, key=lambda excerpt: excerpt.speaker)]
     names = voice_of([turn[0].speaker for turn in turns], tracks.voices, language)
@@ -71,7 +75,7 @@ def _turns(tracks: Tracks, quoted: Sequence[Excerpt], subject: str, language: st
         verb = "asks" if 2 * asked >= len(turn) else "says"
         if before and follows and turn[0].reply:
             verb = "answers"
-        elif len(turns) == 1 and _is_narration(tracks):
+        elif len(turns) == 1 and narrated:
             verb = "narrates"
         verb += "_about" if subject and not before else ""
         sentences.append(say(language, verb, who=name, subject=subject, words=text))
@@ -81,7 +85,8 @@ def _turns(tracks: Tracks, quoted: Sequence[Excerpt], subject: str, language: st
 def _is_narration(tracks: Tracks) -> bool:
     text = " ".join(utterance.text for utterance in tracks.speech)
     past, third = (len(cue(name).findall(text)) for name in ("{past}", "{third_person}"))
-    return past >= PAST * len(words(text)) and third >= THIRD_PERSON * len(words(text))
+    count = len(words(text))
+    return past >= PAST * count and third >= THIRD_PERSON * count
 
 
 def quotation(turn: Sequence[Excerpt], opens: bool, language: str) -> str:

@@ -1,8 +1,9 @@
 """The few clauses that best stand for everything said in a span."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -39,15 +40,30 @@ class Excerpt(Span):
 
 def excerpts(transcript: Transcript, span: Span, budget: int) -> list[Excerpt]:
     """Clauses of at most `budget` words in all, whose sum is closest to that of them all."""
+    return next(shortening(transcript, span, [budget]))
+
+
+def shortening(
+    transcript: Transcript, span: Span, budgets: Iterable[int]
+) -> Iterator[list[Excerpt]]:
+    """The `excerpts` for each budget in turn."""
+    for longest, alike in groupby(budgets, key=lambda budget: min(WHOLE_SENTENCE, budget)):
+        groups = _groups(transcript, span, longest)
+        for budget in alike:
+            yield [clause for index in _choose(groups, budget) for clause in groups[index]]
+
+
+def _groups(transcript: Transcript, span: Span, longest: int) -> list[list[Excerpt]]:
+    """Clauses of up to `longest` words, each with the brief reply to it."""
     rows = np.flatnonzero(transcript.inside([span]))
     rows = rows if transcript.fillers[rows].all() else rows[~transcript.fillers[rows]]
-    found = (clause for row in rows.tolist() for clause in _clauses(transcript, row, span, budget))
+    found = (clause for row in rows.tolist() for clause in _clauses(transcript, row, span, longest))
     groups: list[list[Excerpt]] = []
     for index, clause in enumerate(found):
         if not (groups and clause.reply and len(words(clause.text)) <= BRIEF_REPLY):
             groups.append([])
         groups[-1].append(replace(clause, index=index))
-    return [clause for index in _choose(groups, budget) for clause in groups[index]]
+    return groups
 
 
 def _choose(groups: Sequence[Sequence[Excerpt]], budget: int) -> list[int]:
@@ -81,7 +97,7 @@ def _choose(groups: Sequence[Sequence[Excerpt]], budget: int) -> list[int]:
     return sorted({index for block in chosen for index in range(first[block], stop[block])})
 
 
-def _clauses(transcript: Transcript, row: int, span: Span, budget: int) -> Iterator[Excerpt]:
+def _clauses(transcript: Transcript, row: int, span: Span, longest: int) -> Iterator[Excerpt]:
     """The part of a sentence that lies in `span`, in pieces short enough to quote."""
     utterance, tokens = transcript.speech[row], transcript.tokens(row, row + 1)
     spoken = utterance.words
@@ -89,7 +105,7 @@ def _clauses(transcript: Transcript, row: int, span: Span, budget: int) -> Itera
     places = np.cumsum([0, *(len(word.text) + 1 for word in spoken)])
     places = np.rint(places * len(tokens) / places[-1]).astype(int)
     inside = [index for index, word in enumerate(spoken) if span.covers(word.middle)]
-    for part in _divided(spoken, inside, min(WHOLE_SENTENCE, budget)):
+    for part in _divided(spoken, inside, longest):
         text = join_words((spoken[index].text for index in part), utterance.language)
         text = cue(_FRAME).sub("", re.sub(r'["“”]', "", text)).strip()
         if words(text):

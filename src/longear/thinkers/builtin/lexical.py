@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -33,8 +33,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> list[str]:
-    found: list[str] = Stemmer.Stemmer("english", 0).stemWords(words(normal(text)))
-    return found
+    return list(map(_stem, words(normal(text))))
 
 
 def content(text: str) -> list[str]:
@@ -93,6 +92,12 @@ def _expanded(template: str) -> str:
         return f"(?:{_expanded('|'.join(data('cues')[name[1]]))})"
 
     return re.sub(r"\{([a-z_]+)\}", entries, template)
+
+
+@lru_cache(maxsize=2**16)
+def _stem(word: str) -> str:
+    stem: str = Stemmer.Stemmer("english", 0).stemWord(word)  # Threads may not share a stemmer.
+    return stem
 
 
 @cache

@@ -14,8 +14,9 @@ _ORDINALS = {word: n for n, word in enumerate(_WORDS["ordinals"].split(), 1)}
 _DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _HAN_NUMBER = "[一二三四五六七八九]?十[一二三四五六七八九]?|[零一二三四五六七八九两]"
 _UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
+_SPELLED = "|".join(sorted(_NUMBERS, key=len, reverse=True))  # "sixty" before "six"
 
-NUMBER = rf"(?:\d{{1,6}}(?:\.\d+)?|{'|'.join(_NUMBERS)}|{_HAN_NUMBER})"
+NUMBER = rf"(?:\d{{1,6}}(?:\.\d+)?|{_SPELLED}|{_HAN_NUMBER})"
 ORDINAL = (
     rf"(?:{'|'.join(_WORDS['other_ordinals'])}|{'|'.join(_ORDINALS)}"
     rf"|\d{{1,4}}(?:st|nd|rd|th)|(?:倒数)?第 ?{NUMBER}|(?:number |#){NUMBER})"

@@ -8,6 +8,7 @@ import numpy as np
 from longear.models.arrays import Floats, unit
 from longear.reasoning import Section, section_range
 from longear.span import Span, hull
+from longear.thinkers.builtin.order import edges
 from longear.thinkers.builtin.study import Study, events
 from longear.thinkers.builtin.titles import title
 
@@ -46,19 +47,18 @@ def _halves(study: Study) -> list[Span]:
 def _profiles(study: Study, parts: Sequence[Span]) -> Floats:
     """A row for each passage: its subject, its voices and its other sounds."""
     transcript, heard = study.transcript, events(study.tracks)
-    kinds = list(dict.fromkeys((e.label, dict(e.traits).get("energy")) for e in heard))
+    numbers: dict[object, int] = {}
+    named = ((event.label, dict(event.traits).get("energy")) for event in heard)
+    kinds = np.array([numbers.setdefault(kind, len(numbers)) for kind in named], int)
+    starts, ends = edges(heard)
     rows = []
     for part in parts:
-        inside = transcript.inside([part])
-        scene = np.zeros(len(kinds), np.float32)
-        for event in (e for e in heard if e.start < part.end and e.end > part.start):
-            kind = kinds.index((event.label, dict(event.traits).get("energy")))
-            scene[kind] += event.overlap(part) / part.duration
+        inside = np.flatnonzero(transcript.inside([part]))
+        overlaps = (np.minimum(ends, part.end) - np.maximum(starts, part.start)).clip(0)
+        scene = np.sqrt(np.bincount(kinds, overlaps / part.duration))
         subject = unit(transcript.centred[inside].sum(0))
         voices = unit(transcript.sizes[inside] @ transcript.voices[inside])
-        rows.append(
-            np.r_[subject, VOICES * voices, np.sqrt(scene) * (SCENE if inside.any() else 1)]
-        )
+        rows.append(np.hstack([subject, VOICES * voices, scene * (SCENE if len(inside) else 1)]))
     return np.array(rows)
 
 
@@ -67,17 +67,16 @@ def _divide(profiles: Floats, lengths: Floats, fewest: int, most: int) -> list[i
     centred = profiles - lengths @ profiles / lengths.sum()
     sums = np.vstack([np.zeros(centred.shape[1]), np.cumsum(centred * lengths[:, None], 0)])
     products, clock = sums @ sums.T, np.r_[0, np.cumsum(lengths)]
-    spans = clock - clock[:, None]  # [first, stop]
+    spans = clock[:, None] - clock  # [stop, first]
     squares = np.diag(products) + np.diag(products)[:, None] - 2 * products
     explained = squares / spans.clip(1e-9) / max(lengths @ (centred**2).sum(1), 1e-6)
     explained -= spans < SHORTEST * clock[-1] / most
     explained -= EVEN * (spans / clock[-1]) ** 2
     explained[spans <= 0] = -np.inf
-    totals, openers = [explained[0]], []
+    totals, openers = [explained[:, 0]], []
     for _ in range(1, most):
-        options = totals[-1][:, None] + explained
-        totals.append(options.max(0))
-        openers.append(options.argmax(0))
+        openers.append((totals[-1] + explained).argmax(1))
+        totals.append(totals[-1][openers[-1]] + explained[np.arange(len(clock)), openers[-1]])
     price = max(WORTH / most, CHANCE / len(lengths))
     count = max(range(fewest, most + 1), key=lambda k: totals[k - 1][-1] - k * price)
     cuts = [len(lengths)]

@@ -30,7 +30,7 @@ COARSE_COVERAGE, COARSE_COSINE = 14.0, 18.0
 
 SHARPNESS = 1.3  # The fit was to soft labels, which leaves its probabilities a little flat.
 RIVALS = 80  # runs among which the edges are settled
-BLOCK = 1024  # sentences whose tokens are unpacked at once
+BLOCK = 32  # sentences whose tokens are unpacked at once, which then fit the processor's cache
 
 
 @dataclass(frozen=True)

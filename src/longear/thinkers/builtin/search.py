@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from longear.reasoning import Match
 from longear.span import Span, hull, merge
 from longear.thinkers.builtin.adverts import adverts
@@ -78,8 +80,15 @@ class Search:
             seen[skipped :: self.stride] = False
         return Spoken(self.study, seen, self.fine, self.events)
 
+    @cached_property
+    def _anchored(self) -> dict[Plan, list[Match]]:
+        """A question about sounds is a plan for each label, and all have the same anchors."""
+        return {}
+
     def _anchors(self, relation: Relation) -> list[Match]:
-        matches, target = self(relation.anchor), relation.anchor.target
+        if relation.anchor not in self._anchored:
+            self._anchored[relation.anchor] = self(relation.anchor)
+        matches, target = self._anchored[relation.anchor], relation.anchor.target
         return matches[:1] if isinstance(target, Said) and target.text else matches
 
     def _occurrences(self, plan: Plan, bounds: Sequence[Bound]) -> list[Match]:
@@ -99,11 +108,12 @@ class Search:
         described = [event for event in heard if _has_traits(event, sound)]
         tracks = self.study.tracks
         brief = set(heard) & {*tracks.sounds, *tracks.edits}
-        matches = []
+        matches, (starts, ends) = [], edges(heard)
         for span in merge(
             described or heard, SAME_SOUND if brief == set(heard) else SAME_BACKGROUND
         ):
-            best = max((e for e in heard if e.overlap(span)), key=lambda event: event.score)
+            inside = np.flatnonzero((starts < span.end) & (ends > span.start))
+            best = max((heard[index] for index in inside), key=lambda event: event.score)
             # The detectors have their own thresholds, so whatever they report counts as found.
             score = FOUND + (1 - FOUND) * best.score * (1 if described else OTHER_TRAITS)
             text = name_of(best, self.language)

@@ -44,13 +44,18 @@ def passages(tracks: Tracks, transcript: Transcript, breaks: Floats) -> list[Spa
 
 def _speech_cuts(starts: Floats, ends: Floats, odds: Floats) -> np.ndarray:
     """The sentences that open a passage, but for the first: the likeliest division of them all."""
+    lasts = np.arange(len(starts))
+    earliest = np.minimum(np.searchsorted(starts, ends - LONGEST), lasts)
+    # A row for each last sentence, and a column for each first one from the earliest on.
+    firsts = np.minimum(earliest[:, None] + np.arange((lasts - earliest).max() + 1), lasts[:, None])
+    lengths = np.log((ends[:, None] - starts[firsts] + 1) / USUAL_LENGTH) / LENGTH_SPREAD
+    # Linear in the tails, so that a sure break can still set off a short passage.
+    gains = odds[firsts] - 2 * (np.sqrt(1 + lengths**2 / 2) - 1)
     best, opener = np.zeros(len(starts) + 1), np.zeros(len(starts) + 1, int)
-    for stop in range(1, len(starts) + 1):
-        firsts = np.arange(min(np.searchsorted(starts, ends[stop - 1] - LONGEST), stop - 1), stop)
-        lengths = np.log((ends[stop - 1] - starts[firsts] + 1) / USUAL_LENGTH) / LENGTH_SPREAD
-        # Linear in the tails, so that a sure break can still set off a short passage.
-        totals = best[firsts] + odds[firsts] - 2 * (np.sqrt(1 + lengths**2 / 2) - 1)
-        best[stop], opener[stop] = totals.max(), firsts[totals.argmax()]
+    for stop, (own, gain) in enumerate(zip(firsts, gains, strict=True), 1):
+        totals = best[own] + gain
+        choice = totals.argmax()
+        best[stop], opener[stop] = totals[choice], own[choice]
     cuts = [opener[-1]]
     while cuts[-1]:
         cuts.append(opener[cuts[-1]])

@@ -1,9 +1,9 @@
 """Find speech: by meaning, by its very words, or by who says it and when."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,17 +55,21 @@ class Spoken:
 
     def ranked(self, said: Said, bounds: Sequence[Bound], most: int = MOST_MATCHES) -> list[Match]:
         """The passages about `said.text`, best first."""
-        if not self.seen.any():
-            return []
         if said.verbatim and (exact := self._mentions(said, bounds)):
             return exact
+        return list(islice(self._passages(said, bounds), most))
+
+    def _passages(self, said: Said, bounds: Sequence[Bound]) -> Iterator[Match]:
+        """Each takes a look at every run, so they are made only as they are asked for."""
+        if not self.seen.any():
+            return
         runs = self.study.runs
         evidence = runs.weigh(said.text, self.seen, self.fine)
         spelled = runs.total(self._holding(said)) > 0
         odds = evidence.odds + self.study.shapes.odds(_breadth(said, evidence))
         odds += self.context(said, bounds) + SPELLED * spelled
-        matches, ceiling = [], 1.0
-        for run in islice(runs.peaks(odds), most):
+        ceiling = 1.0
+        for run in runs.peaks(odds):
             # A lesser passage has to stand on its own, and near the best.
             standing = chance(RIVAL + odds[run] - odds.max()) / chance(RIVAL)
             score = max(
@@ -73,10 +77,7 @@ class Spoken:
             )
             first, last = runs.first[run], runs.last[run]
             ceiling = min(ceiling, float(score), self._cap(said.who, first, last))
-            matches.append(
-                self.study.quote(first, last, ceiling, Span(runs.starts[run], runs.ends[run]))
-            )
-        return matches
+            yield self.study.quote(first, last, ceiling, Span(runs.starts[run], runs.ends[run]))
 
     def context(self, said: Said, bounds: Sequence[Bound]) -> Floats:
         """Each run's log-odds from what the query says besides the subject."""
@@ -107,8 +108,8 @@ class Spoken:
         mentions = self._mentions(said, bounds)
         if mentions or said.verbatim:
             return mentions
-        ranked = self.ranked(said, bounds, len(self.seen))
-        return [match for match in ranked if match.score >= FOUND] or ranked[:1]
+        ranked = self._passages(said, bounds)
+        return [*islice(ranked, 1), *takewhile(lambda match: match.score >= FOUND, ranked)]
 
     def _cap(self, who: Who | None, first: int, last: int) -> float:
         """The most that those sentences can score, given who speaks them."""

@@ -1,14 +1,16 @@
 """The built-in thinker's moves. Each thought is a record of what it then really does."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import astuple, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from longear import jobs
-from longear.errors import InputError
+from longear.errors import InputError, StoreError
 from longear.reasoning import (
     Caption,
     DenseCaptioning,
@@ -26,11 +28,12 @@ from longear.thinkers.builtin import captions, grounding, questions
 from longear.thinkers.builtin.answers import Answerer
 from longear.thinkers.builtin.choices import Chooser
 from longear.thinkers.builtin.facts import Facts
+from longear.thinkers.builtin.outline import outline
 from longear.thinkers.builtin.plan import Plan, Said, has_subject
 from longear.thinkers.builtin.search import Search
 from longear.thinkers.builtin.spoken import FOUND
 from longear.thinkers.builtin.study import Study, events
-from longear.thinkers.builtin.transcript import note_key
+from longear.thinkers.builtin.transcript import fingerprint, note_key
 from longear.thinkers.builtin.wording import language_of
 
 OVERHANG = 30.0  # seconds cropped past a section's edges, for a passage that crosses one
@@ -128,7 +131,7 @@ class BuiltinThinker:
             answer = [Caption(span.start, span.end, main.text)]
             return Move("Without a crop, there is only the timeline to go on.", answer=answer)
         if isinstance(task, DenseCaptioning):
-            written = captions.dense(self._study, span)
+            written = self._dense(span, note=[section.span for section in sections] == [span])
             thought = f"Wrote {len(written)} captions, cut where subject, voice or scene changes."
             return Move(thought, answer=written)
         context = hull([span, *sections])
@@ -163,17 +166,42 @@ class BuiltinThinker:
         unseen = [s for s in trajectory.timeline if all(s.clip(c) != s for c in cropped)]
         return _crops(unseen) if trajectory.may_crop else ()
 
+    def _dense(self, span: Span, note: bool) -> list[Caption]:
+        """Only a whole section's are worth a `note`, since other spans are seldom asked twice."""
+        write = partial(captions.dense, self._study, span)
+        if not note:
+            return write()
+        key = f"captions-{captions.VERSION}-{fingerprint((self._captioned, span.start, span.end))}"
+        return [Caption(*row) for row in self._noted(key, write)]
+
+    def _noted(self, key: str, make: Callable[[], Sequence[Section | Caption]]) -> Any:
+        """The fields of the records that `make` gives, or gave before."""
+        notes = self._study.heard.notes
+        if (note := notes.get(key)) is None:
+            text = json.dumps([astuple(record) for record in make()])
+            note = {"json": np.frombuffer(text.encode(), np.uint8)}
+            with suppress(StoreError):  # A full disk need not cost the answer too.
+                notes[key] = note
+        return json.loads(note["json"].tobytes())
+
     @cached_property
     def _timeline(self) -> list[Section]:
-        tracks, notes = self._study.tracks, self._study.heard.notes
-        speech = [(u.start, u.end, u.text, u.speaker) for u in tracks.speech]
-        key = note_key("timeline", (tracks.duration, speech, events(tracks)))
-        if (note := notes.get(key)) is None:
-            from longear.thinkers.builtin.outline import outline  # needed once a recording
+        return [Section(*row) for row in self._noted(self._outlined, partial(outline, self._study))]
 
-            text = json.dumps([astuple(section) for section in outline(self._study)])
-            notes[key] = note = {"json": np.frombuffer(text.encode(), np.uint8)}
-        return [Section(*row) for row in json.loads(note["json"].tobytes())]
+    @cached_property
+    def _outlined(self) -> str:
+        """The timeline's key."""
+        tracks = self._study.tracks
+        speech = [(u.start, u.end, u.text, u.speaker) for u in tracks.speech]
+        return note_key("timeline", (tracks.duration, speech, events(tracks)))
+
+    @cached_property
+    def _captioned(self) -> str:
+        """Stands for all that captions are made from. Numbers hash alike in every process."""
+        tracks = self._study.tracks
+        times = hash(tuple((word.start, word.end) for u in tracks.speech for word in u.words))
+        languages = [utterance.language for utterance in tracks.speech]
+        return fingerprint((self._outlined, times, languages, tracks.voices))
 
 
 def _crops(sections: Sequence[Span]) -> tuple[Span, ...]:

@@ -1,10 +1,13 @@
 """What a section or a passage is about: its topics, or else what is heard in it."""
 
+from functools import lru_cache
+
 from longear.models.arrays import unit
+from longear.models.embedder import Vectors
 from longear.span import Span
 from longear.thinkers.builtin import topics
 from longear.thinkers.builtin.scenery import backgrounds, scene
-from longear.thinkers.builtin.study import Study
+from longear.thinkers.builtin.study import Study, embedder
 from longear.thinkers.builtin.wording import capital, say, series
 from longear.tracks.records import join_words
 
@@ -17,14 +20,23 @@ MOSTLY_SPEECH = 0.1  # the share of a section that speech has to fill to give it
 OPENING_WORDS = 6
 
 
+class Context:
+    """A section, with what all of its passages need of it."""
+
+    def __init__(self, study: Study, section: Span) -> None:
+        self.study, self.tracks = study, study.tracks.within(section)
+        self.stems = topics.stems_in(self.tracks.speech)
+
+
 def title(study: Study, section: Span) -> str:
-    view, language = study.tracks.within(section), study.language
+    context = Context(study, section)
+    view, language = context.tracks, study.language
     talk = sum(map(section.overlap, view.speech)) >= MOSTLY_SPEECH * section.duration
     if not talk and (beds := backgrounds(view, section, language)):
         return capital(series(language, beds))
     if not view.speech:
         return capital(scene(view, section, language))
-    if worth := _worth(study, section, section):
+    if worth := _worth(context, section):
         chosen = _best(worth, RUNNER_UP * max(worth.values()))
         return capital(series(language, [topic.text.removeprefix("the ") for topic in chosen]))
     first = view.speech[0]
@@ -32,10 +44,10 @@ def title(study: Study, section: Span) -> str:
     return opening + say(language, "gap").strip() * (len(first.words) > OPENING_WORDS)
 
 
-def subject(study: Study, passage: Span, section: Span) -> str:
+def subject(context: Context, passage: Span) -> str:
     """The topics of `passage` that also recur in its section; often there are none."""
-    chosen = _best(_worth(study, passage, section, SOLID), SOLID)
-    return series(study.language, [topic.text for topic in chosen])
+    chosen = _best(_worth(context, passage, SOLID), SOLID)
+    return series(context.study.language, [topic.text for topic in chosen])
 
 
 def _best(worth: dict[topics.Topic, float], least: float) -> list[topics.Topic]:
@@ -43,18 +55,24 @@ def _best(worth: dict[topics.Topic, float], least: float) -> list[topics.Topic]:
     return topics.best(kept, MOST_TOPICS)
 
 
-def _worth(study: Study, span: Span, section: Span, least: float = 0) -> dict[topics.Topic, float]:
-    """Topics by how they recur in `section`, and how close they are in meaning to `span`."""
-    transcript = study.transcript
-    speech = [u for u in study.tracks.within(span).speech if span.covers(u.middle)]
-    around = topics.stems_in(study.tracks.within(section).speech)
-    salience = topics.salience(speech, around, study.stems)
+def _worth(context: Context, span: Span, least: float = 0) -> dict[topics.Topic, float]:
+    """Topics by how they recur in the section, and how close they are in meaning to `span`."""
+    transcript = context.study.transcript
+    speech = [u for u in context.tracks.within(span).speech if span.covers(u.middle)]
+    salience = topics.salience(speech, context.stems, context.study.stems)
     ranked = sorted(salience, key=lambda topic: -salience[topic])
     shortlist = [topic for topic in ranked[:SHORTLIST] if salience[topic] > 2 * least]
     inside = transcript.inside([span])
     meaning = unit(transcript.sizes[inside] @ transcript.vectors[inside])
-    fits = transcript.embedder([topic.text for topic in shortlist]) @ meaning
+    fits = (_vector(topic.text) @ meaning for topic in shortlist)
     return {
         topic: salience[topic] * max(float(fit), NAME_FIT if topic.name else 0.01)
         for topic, fit in zip(shortlist, fits, strict=True)
     }
+
+
+@lru_cache(maxsize=2**13)
+def _vector(topic: str) -> Vectors:
+    """Embedding is most of a caption's time, and a topic is by its nature one that recurs."""
+    vector: Vectors = embedder()([topic])[0]
+    return vector

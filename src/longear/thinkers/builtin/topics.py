@@ -50,7 +50,7 @@ def salience(
         ]
         # Words that stand together only once may not be a phrase at all.
         fixed = counts[topic] > 1 or topic.name
-        words = sum(weights) / math.pow(len(weights), 0.7) if fixed else min(weights)
+        words = math.fsum(weights) / math.pow(len(weights), 0.7) if fixed else min(weights)
         return words * math.pow(counts[topic], 0.3) * (NAME if topic.name else 1)
 
     return {topic: worth(topic) for topic in counts}

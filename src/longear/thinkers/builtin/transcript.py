@@ -77,7 +77,8 @@ class Transcript:
     def tokens(self, first: int, stop: int) -> Vectors:
         """The unit vectors of the tokens of sentences `first` to `stop`."""
         tokens: Vectors = self._tokens[self.offsets[first] : self.offsets[stop]].astype(np.float32)
-        return tokens / np.float32(LEVELS)
+        tokens *= np.float32(1 / LEVELS)
+        return tokens
 
     def holds(self, ids: Sequence[int]) -> Vectors:
         """For each sentence and each of `ids`, one if the sentence has that very token."""
@@ -153,4 +154,8 @@ class Transcript:
 
 def note_key(kind: str, made_from: object) -> str:
     """A key that changes whenever what the note was made from does."""
-    return f"{kind}-{VERSIONS[kind]}-{hashlib.sha256(ascii(made_from).encode()).hexdigest()[:24]}"
+    return f"{kind}-{VERSIONS[kind]}-{fingerprint(made_from)}"
+
+
+def fingerprint(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from longear.store.corrections.names import is_given
 from longear.thinkers.builtin.lexical import data, is_chinese
 from longear.thinkers.builtin.voices import height
 from longear.tracks.labels import label
@@ -56,8 +57,6 @@ def voice_of(speakers: Sequence[str | None], voices: Sequence[Voice], language: 
         kind = "voice" if abs(pitch) < CLEAR_PITCH else "high_voice" if pitch > 0 else "low_voice"
         again = speaker in kinds
         kinds.setdefault(speaker, "other_voice" if kind in kinds.values() else kind)
-        named = speaker and not speaker.lower().startswith("speaker")
-        names.append(
-            speaker if speaker and named else say(language, kinds[speaker] + "_again" * again)
-        )
+        called = say(language, kinds[speaker] + "_again" * again)
+        names.append(speaker if speaker and is_given(speaker) else called)
     return names
