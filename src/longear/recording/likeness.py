@@ -5,12 +5,8 @@ from pathlib import Path
 
 from longear import audio
 from longear.errors import InputError
-from longear.models.ear import Ear
 from longear.reasoning import Match
-from longear.recording.indexing import frames
-from longear.recording.options import Options
 from longear.span import Span, parse_span
-from longear.store import Entry
 from longear.store.encoding import Arrays
 from longear.tracks import sounds
 from longear.tracks.records import Tracks
@@ -22,11 +18,9 @@ LONGEST_EXAMPLE = audio.BLOCK_SECONDS
 UNNAMED = "a similar sound"
 
 
-def find_like(
-    entry: Entry, options: Options, tracks: Tracks, like: Example, guess: bool
-) -> list[Match]:
-    """Other places that sound like the example, best first."""
-    example, whole, heard = _read(like), Span(0, tracks.duration), frames(entry, options)
+def find_like(heard: Arrays, tracks: Tracks, like: Example, guess: bool) -> list[Match]:
+    """Other places in the `heard` frames that sound like the example, best first."""
+    example, whole = _read(like), Span(0, tracks.duration)
     if isinstance(example, Path):
         found = sounds.similar(heard, _measure(example), guess)
     else:
@@ -49,6 +43,8 @@ def _read(like: Example) -> Span | Path:
 
 
 def _measure(path: Path) -> Arrays:
+    from longear.models.ear import Ear
+
     for block in audio.Source(path).blocks():
         _check_length(block.end)
     return sounds.measure(block, Ear().features(block.samples))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from longear import audio
 from longear.errors import InputError
@@ -23,20 +23,20 @@ from longear.reasoning import (
 )
 from longear.recording import corrections
 from longear.recording.corrections import Draft, Where
-from longear.recording.indexing import alone, index, is_current
+from longear.recording.indexing import alone, frames, index, is_current
+from longear.recording.likeness import Example, find_like
 from longear.recording.options import Options
 from longear.recording.speakers import Speaker, speakers_in
 from longear.recording.succession import inherit
 from longear.span import Span, parse_time
 from longear.store import Entry, Index
 from longear.store.corrections import Correction
+from longear.store.encoding import Arrays
 from longear.store.succession import Succession
 from longear.thinkers.factory import ThinkerMaker, admit, thinker_maker
 from longear.tracks.labels import Track
 from longear.tracks.records import Event, Tracks, Utterance
-
-if TYPE_CHECKING:
-    from longear.recording.likeness import Example
+from longear.tracks.sounds import cut
 
 
 def open(
@@ -73,6 +73,8 @@ class _Reading:
     tracks: Tracks
     heard: Heard | None = None
     reasoner: Reasoner | None = None
+    frames: Arrays | None = None
+    """Those that search by example needs: 5 MB an hour."""
 
 
 class Recording:
@@ -139,11 +141,7 @@ class Recording:
         return self.reasoner.describe(Span(*times))[0]
 
     def find(
-        self,
-        query: str | None = None,
-        *,
-        like: "Example | None" = None,
-        guess: bool = False,
+        self, query: str | None = None, *, like: Example | None = None, guess: bool = False
     ) -> Traced[Match]:
         """Matches, best first; none if the thing is absent, unless `guess` is set.
 
@@ -153,9 +151,11 @@ class Recording:
         check_search(query, like)
         if like is None:
             return self.reasoner.find(query or "", guess)
-        from longear.recording.likeness import find_like
-
-        return Traced(find_like(self.entry, self.options, self.tracks, like, guess), ())
+        reading = self._current()
+        if reading.frames is None:
+            whole = Span(0, reading.tracks.duration + 1)  # The last frame may pass the end.
+            reading.frames = cut(frames(self.entry, self.options), whole)
+        return Traced(find_like(reading.frames, reading.tracks, like, guess), ())
 
     def ask(self, question: str, options: Sequence[str] | None = None) -> Answer:
         """An answer that cites spans. With `options`, its `choice` is an index into them."""
