@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -29,6 +30,8 @@ class Cue(Span):
 
 def width(text: str) -> float:
     """Room taken on a line, in letters."""
+    if text.isascii():
+        return len(text)
     return sum(
         WIDE_CHARACTER if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c)
         for c in text
@@ -42,9 +45,8 @@ def cut(utterance: Utterance, prefix: str = "") -> Iterator[Cue]:
     best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
     for stop in range(1, len(words) + 1):
         choices: list[tuple[float, tuple[int, ...]]] = []
-        for first in reversed(range(stop)):
-            cost, starts = text.wrap(first, stop)
-            if choices and (cost == math.inf or words[stop - 1].end - words[first].start > LONGEST):
+        for first, cost, starts in text.wraps(stop):
+            if choices and words[stop - 1].end - words[first].start > LONGEST:
                 break
             # Squaring favours cues of equal length over a full one and a stray word.
             fullness = (text.width(first, stop) / (2 * LINE)) ** 2
@@ -81,18 +83,22 @@ class _Text:
     def width(self, first: int, stop: int) -> float:
         return self._ends[stop] - self._starts[first]
 
-    def wrap(self, first: int, stop: int) -> tuple[float, tuple[int, ...]]:
-        """The cost of the best one or two lines, infinite if none fit, and where they begin."""
-        if self.width(first, stop) <= LINE or stop - first == 1:
-            return 0.0, (first,)
-        choices: list[tuple[float, tuple[int, ...]]] = [(math.inf, ())]
-        for place in range(first + 1, stop):
-            upper, lower = self.width(first, place), self.width(place, stop)
-            if upper > LINE:
-                break
-            if lower <= LINE:
-                choices.append((abs(upper - lower) / LINE + self.breaks[place], (first, place)))
-        return min(choices)
+    def wraps(self, stop: int) -> Iterator[tuple[int, float, tuple[int, ...]]]:
+        """Each cue that can end at `stop`, shortest first: its start, cost and lines' starts."""
+        starts, ends = self._starts, self._ends
+        lower = bisect_left(starts, ends[stop] - LINE)  # the first word that a last line can hold
+        for first in reversed(range(stop)):
+            if first >= lower or stop - first == 1:
+                yield first, 0.0, (first,)
+                continue
+            even, least, chosen = starts[first] + ends[stop], math.inf, 0
+            for place in range(lower, bisect_right(ends, starts[first] + LINE, hi=stop)):
+                cost = abs(ends[place] + starts[place] - even) / LINE + self.breaks[place]
+                if cost < least:
+                    least, chosen = cost, place
+            if not chosen:
+                return
+            yield first, least, (first, chosen)
 
 
 def _joints(utterance: Utterance) -> list[bool]:

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 from longear.recording.recording import Recording
@@ -17,21 +18,18 @@ _TRACKS = ("speech", *TRACKS)
 
 def plain(value: Any) -> Any:
     """Records, and lists and mappings of them, as values that JSON can hold."""
+    if isinstance(value, float):
+        return round(value, DECIMALS)
     if isinstance(value, Speaker):
         return plain(_speaker(value))
-    if is_dataclass(value):
-        members = {field.name: getattr(value, field.name) for field in fields(value)}
-        if "traits" in members:
-            members["traits"] = dict(members["traits"])
-        members.pop("trace", None)
-        return plain(members)
+    if names := _members(value.__class__):
+        members = {name: plain(getattr(value, name)) for name in names}
+        return members | {"traits": dict(members["traits"])} if "traits" in members else members
     if isinstance(value, dict):
         return {key: plain(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return [plain(member) for member in value]
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return round(value, DECIMALS) if isinstance(value, float) else value
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def dumps(value: Any) -> str:
@@ -53,6 +51,12 @@ def json_text(recording: Recording) -> str:
             "damage": recording.damage,
         }
     )
+
+
+@cache
+def _members(kind: type) -> list[str]:
+    """The fields to write; none for what is not a record."""
+    return [f.name for f in fields(kind) if f.name != "trace"] if is_dataclass(kind) else []
 
 
 def _speaker(speaker: Speaker) -> dict[str, Any]:

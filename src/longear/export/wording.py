@@ -1,9 +1,8 @@
 """What the exports meant for readers share: when to name speakers, and what to call an event."""
 
-from collections import Counter
-
 from longear.recording.recording import Recording
 from longear.span import Span
+from longear.thinkers.builtin.wording import spoken_language
 from longear.tracks.labels import label
 
 
@@ -15,8 +14,7 @@ def shows_speakers(recording: Recording) -> bool:
 
 def asides(recording: Recording) -> list[tuple[Span, str]]:
     """Sounds, music and ambience in order, each in brackets: in Chinese if most speech is."""
-    languages = Counter(utterance.language for utterance in recording.speech)
-    chinese = languages["zh"] + languages["yue"] > languages.total() / 2
+    chinese = spoken_language(recording.speech) == "zh"
     return sorted(
         (event.span, f"[{label(event.label).chinese if chinese else event.label}]")
         for event in recording.sounds + recording.music + recording.ambience
