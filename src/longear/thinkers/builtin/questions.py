@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from longear.reasoning import Question
+from longear.reasoning.replies import without_letters
 from longear.thinkers.builtin import numbers
 from longear.thinkers.builtin.lexical import content, cue, cut, has, normal, tidy, without
 from longear.thinkers.builtin.parsing import WHOLE_SUBJECT, Parser
@@ -32,7 +33,6 @@ Kind = Literal[
 
 _CLAUSES = re.compile(r"(?<=[.?!;,。])\s+|(?<=[。?;,])(?=[^\x00-\x7f])|: ")
 _PARTS = r"[,?]? ?and (?=how|where|when|what|who|at )|[?;] ?(?=.)|,(?=.*(?:哪里|何时|什么时[候间]))"
-_LETTER = re.compile(r"^\(?[A-Z][.)、:]\s*(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,7 @@ class Inquiry:
 
 
 def read(question: Question, study: Study) -> Inquiry:
-    options = [normal(option) for option in question.options]
-    if all(_LETTER.match(option) for option in options):
-        options = [_LETTER.sub("", option) for option in options]
+    options = without_letters([normal(option) for option in question.options])
     text, setting = _take_setting(normal(question.text), study)
     timed = bool(options) and all(numbers.times(option, numbers.CLOCK) for option in options)
     open_ = _open(text, setting, study.parser())
