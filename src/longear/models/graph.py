@@ -73,7 +73,7 @@ class Graph:
         """An operator with several outputs. `""` skips an optional input."""
         names = [f"{operator}{len(self._graph.node)}.{i}" for i in range(outputs)]
         domain = _RUNTIME_DOMAIN if operator in _RUNTIME_OPERATORS else ""
-        operands = [self._name(operand) for operand in inputs]
+        operands = [self.constant(operand) for operand in inputs]
         node = helper.make_node(operator, operands, names, domain=domain, **attributes)
         self._graph.node.append(node)
         return names
@@ -89,14 +89,22 @@ class Graph:
             y = self.MatMul(x, weight.T)
         return y if bias is None else self.Add(y, bias)
 
+    def linear_at_one_scale(self, x: str, weight: Array, bias: Array | None = None) -> str:
+        """The same, a seventh faster, for rows that belong together and are of much one size."""
+        if not self.int8:
+            return self.linear(x, weight, bias)
+        levels, scales = _quantize(weight)
+        return self.DynamicQuantizeMatMul(x, levels.T, scales, "", "" if bias is None else bias)
+
     def to_bytes(self, x: str) -> tuple[str, str]:
         """`x` as unsigned bytes around `MIDDLE`, and the size of a step in each row."""
         steps = self.steps(x, 127.0)
         return self.QuantizeLinear(self.Div(x, steps), 1.0, MIDDLE), steps
 
-    def steps(self, x: str, levels: float) -> str:
-        """For each row, the step that divides its largest magnitude into `levels`."""
-        return self.Add(self.Mul(self.ReduceMax(self.Abs(x), [-1]), 1 / levels), 1e-12)
+    def steps(self, x: str, levels: float, axis: int = -1) -> str:
+        """The step that divides the largest magnitude along `axis` into `levels`."""
+        largest = self.Max(self.ReduceMax(x, [axis]), self.Neg(self.ReduceMin(x, [axis])), 1e-10)
+        return self.Mul(largest, 1 / levels)
 
     def save(self, path: Path, outputs: Mapping[str, str], single_file: bool = False) -> None:
         """Weights go in a file beside `path`, which loads by mapping and may pass 2 GB."""
@@ -109,7 +117,8 @@ class Graph:
     def _single(self, operator: str, *inputs: Operand, **attributes: Any) -> str:
         return self.node(operator, 1, *inputs, **attributes)[0]
 
-    def _name(self, operand: Operand) -> str:
+    def constant(self, operand: Operand) -> str:
+        """A name by which several operators can share it."""
         if isinstance(operand, str):
             return operand
         if not isinstance(operand, np.ndarray):

@@ -28,8 +28,8 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4  # Failures arrive as exceptions.
-        # Shapes change with every decoded token, so these would hoard memory and gain no time.
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        # Shapes change with every decoded token, so plans for them would hoard memory.
+        options.enable_mem_pattern = False
         # Idle threads that spin would take the cores of the models running beside this one.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         kind, number = self._device

@@ -14,7 +14,7 @@ from longear import jobs
 from longear.audio import Block, Source
 from longear.models.ear import Ear
 from longear.models.runtime import release_memory
-from longear.models.whisper.model import FRAME_RATE, WINDOW_SECONDS
+from longear.models.whisper.model import FRAME_RATE
 from longear.recording.options import Options
 from longear.store.encoding import Arrays
 from longear.tracks import edits, sounds, speakers
@@ -24,7 +24,7 @@ from longear.tracks.speech.windows import Window, framed, pack, speech_only
 
 # Separate windows on separate cores beat one window on all of them, until memory objects.
 _MOST_WORKERS = 4
-_BATCH = 8  # windows; the decoder reads its weights once for all of them
+_LEAST_BATCH, _BATCH = 4, 12  # windows; the decoder reads its weights once for all of them
 # For the time left: the share of a second of speech's work that is done once it is...
 _MEASURED, _ENCODED, _READ = 0.2, 0.8, 1.0
 
@@ -87,11 +87,13 @@ class Listening:
     def _batches(self, windows: Iterable[Window]) -> Iterator[list[Window]]:
         """Batches shrink towards the end, so that all workers finish together."""
         batch: list[Window] = []
-        for window in windows:
+        for count, window in enumerate(windows, 1):
             batch.append(window)
-            left = self.source.estimated_duration - batch[0].clock[0] / FRAME_RATE
-            share = math.ceil(left / WINDOW_SECONDS / self._workers) if left > 0 else _BATCH
-            if len(batch) >= min(share, _BATCH):
+            reached = (window.clock[-1] + 1) / FRAME_RATE
+            total = count * self.source.estimated_duration / reached
+            left = total - count + len(batch) if total >= count else math.inf  # or a wrong header
+            least = min(_LEAST_BATCH, total / self._workers)
+            if len(batch) >= min(max(left / self._workers, least), _BATCH):
                 yield batch
                 batch = []
         if batch:

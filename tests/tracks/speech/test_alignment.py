@@ -1,6 +1,7 @@
 import numpy as np
 
-from longear.models.whisper.model import FRAMES, Reading
+from longear.models.whisper.budget import FRAMES
+from longear.models.whisper.model import Reading
 from longear.tracks.speech import checks
 from longear.tracks.speech.alignment import place
 from longear.tracks.speech.windows import STEP, framed

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from longear.models.whisper.model import FRAME_RATE, FRAMES
+from longear.models.whisper.budget import FRAMES
+from longear.models.whisper.model import FRAME_RATE
 from longear.tracks.speech.windows import STEP, framed, pack, speech_only
 
 

@@ -19,39 +19,42 @@ _LEVELS = 63.0  # Seven bits: x86 without VNNI adds two byte products in 16 bits
 def among_frames(g: Graph, projections: Sequence[str], heads: int, frames: Frames) -> str:
     """The encoder's own attention, in which a merged frame counts for all that it holds."""
     if not g.int8:
-        return g.MultiHeadAttention(*projections, num_heads=heads)
-    width = frames.width // heads
-    queries, keys, values = (
-        g.Transpose(g.Reshape(x, [1, frames.count, heads, width]), perm=[0, 2, 1, 3])
-        for x in projections
-    )
-    keys, key_steps, _ = _narrow(g, _swap(g, keys))
-    queries = g.Mul(queries, g.Mul(key_steps, width**-0.5))
+        batch = (g.Unsqueeze(x, [0]) for x in projections)
+        return g.Squeeze(g.MultiHeadAttention(*batch, num_heads=heads), [0])
+    queries, keys, values = projections
+    keys, key_steps, _ = _narrow(g, keys)
+    queries = g.Mul(queries, g.Mul(key_steps, (frames.width // heads) ** -0.5))
     bias = g.Reshape(g.Log(frames.sizes), [-1])
     # Head by head, so that the scores stay in the processor's cache.
-    split = (g.node("Split", heads, x, axis=1, num_outputs=heads) for x in (queries, keys, values))
+    split = (
+        g.node("Split", heads, x, axis=axis, num_outputs=heads)
+        for x, axis in ((queries, 1), (g.Transpose(keys), 0), (values, 1))
+    )
     found = [
         g.MatMul(g.Softmax(g.DynamicQuantizeMatMul(query, key, 1.0, "", bias), axis=-1), value)
         for query, key, value in zip(*split, strict=True)
     ]
-    return g.Squeeze(g.Concat(*found, axis=-1), [0])
+    return g.Concat(*found, axis=-1)
 
 
-def write_memory(g: Graph, layer: int, keys: str, values: str, width: int) -> dict[str, str]:
-    """The encoder's outputs for one decoder layer, from (batch, head, time, width)."""
-    parts = {"keys": _swap(g, keys), "values": values}
+def write_memory(
+    g: Graph, layer: int, keys: str, values: str, heads: int, width: int
+) -> dict[str, str]:
+    """The encoder's outputs for one decoder layer, by head, from (time, channel)."""
+
+    def by_head(x: str, *axes: int) -> str:
+        split = g.Reshape(x, [1, -1, heads, width // heads])
+        return g.Transpose(split, perm=[0, 2, *(axes or (1, 3))])
+
+    parts = {}
     if g.int8:
-        keys, key_steps, _ = _narrow(g, parts["keys"])
-        values, value_steps, value_means = _narrow(g, _swap(g, values))
-        middles = np.full((1, width), MIDDLE)
-        parts = {
-            "keys": keys,
-            "key_steps": key_steps,
-            "key_offsets": _product(g, middles, keys),
-            "values": _swap(g, values),
-            "value_steps": value_steps,
-            "value_means": value_means,
-        }
+        keys, key_steps, _ = _narrow(g, keys)
+        values, value_steps, value_means = _narrow(g, values)
+        parts = {"key_steps": key_steps, "value_steps": value_steps, "value_means": value_means}
+    parts = {name: by_head(x) for name, x in (parts | {"values": values}).items()}
+    parts["keys"] = by_head(keys, 3, 1)
+    if g.int8:
+        parts["key_offsets"] = _product(g, np.full((1, width // heads), MIDDLE), parts["keys"])
     return {f"memory.{layer}.{name}": value for name, value in parts.items()}
 
 
@@ -76,16 +79,11 @@ def read_memory(g: Graph, layer: int, queries: str, bias: str) -> tuple[str, str
 
 
 def _narrow(g: Graph, x: str) -> tuple[str, str, str]:
-    """Bytes, steps and means. Time is the last axis, since only that one reduces quickly."""
-    means = g.ReduceMean(x, [-1])
+    """Bytes, and the step and mean of each channel, from (time, channel)."""
+    means = g.ReduceMean(x, [0])
     x = g.Sub(x, means)
-    steps = g.steps(x, _LEVELS)
-    levels = g.QuantizeLinear(g.Div(x, steps), 1.0, np.array(0, np.int8))
-    return levels, _swap(g, steps), _swap(g, means)
-
-
-def _swap(g: Graph, x: str) -> str:
-    return g.Transpose(x, perm=[0, 1, 3, 2])
+    steps = g.steps(x, _LEVELS, axis=0)
+    return g.QuantizeLinear(g.Div(x, steps), 1.0, np.array(0, np.int8)), steps, means
 
 
 def _product(g: Graph, unsigned: Operand, signed: str) -> str:

@@ -12,9 +12,12 @@ from longear.errors import ModelError
 from longear.models.arrays import Array
 from longear.models.graph import Checkpoint, Graph
 from longear.models.whisper import attention
+from longear.models.whisper.budget import FRAMES
 from longear.models.whisper.merging import Frames
 
 _SETTINGS = ("config.json", "generation_config.json")
+_EMBEDDINGS, _HEAD = "model.decoder.embed_tokens.weight", "proj_out.weight"
+_CONTENDERS = 8  # tokens
 
 
 def convert(source: Path, target: Path, int8: bool) -> None:
@@ -43,6 +46,7 @@ def convert(source: Path, target: Path, int8: bool) -> None:
 class _Builder:
     def __init__(self, weights: Checkpoint, settings: dict[str, Any], int8: bool) -> None:
         self.graph = Graph(int8)
+        self.linear_after_norm = self.graph.linear
         self.weights = weights
         self.settings = settings
         self.width: int = settings["d_model"]
@@ -50,11 +54,12 @@ class _Builder:
     def encoder(self, path: Path) -> None:
         """From one window's mel to what each decoder layer attends to."""
         g, heads = self.graph, self.settings["encoder_attention_heads"]
-        x = g.input("mel", np.float32, [1, self.settings["num_mel_bins"], 3000])
-        for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
-            x = g.Gelu(g.Conv(x, *self.parameters(name), pads=[1, 1], strides=[stride]))
-        x = g.Add(g.Transpose(x, perm=[0, 2, 1]), self.tensor("encoder.embed_positions.weight"))
+        self.linear_after_norm = g.linear_at_one_scale
         frames, layers = Frames(g, self.width), self.settings["encoder_layers"]
+        x = g.input("mel", np.float32, [2 * FRAMES, self.settings["num_mel_bins"]])
+        x = self.convolve(x, "encoder.conv1", g.constant(np.arange(2 * FRAMES)))
+        x = self.convolve(x, "encoder.conv2", g.Mul(frames.entering, [2]))
+        x = g.Add(x, g.Gather(self.tensor("encoder.embed_positions.weight"), frames.entering))
         for layer in range(layers):
             x = frames.before_layer(x, layer, layers) if g.int8 else x
             name = f"encoder.layers.{layer}"
@@ -66,18 +71,17 @@ class _Builder:
         outputs = {"groups": frames.groups}
         for layer in range(self.settings["decoder_layers"]):
             name = f"decoder.layers.{layer}.encoder_attn"
-            keys, values = (self.heads(self.linear(x, f"{name}.{p}_proj")) for p in "kv")
+            keys, values = (self.linear(x, f"{name}.{p}_proj") for p in "kv")
             outputs |= attention.write_memory(
-                g, layer, keys, values, self.width // self.settings["decoder_attention_heads"]
+                g, layer, keys, values, self.settings["decoder_attention_heads"], self.width
             )
         g.save(path, outputs)
 
     def decoder(self, path: Path) -> None:
         """From new tokens and the cache to the next token's odds and where the model looked."""
         g, heads = self.graph, self.settings["decoder_attention_heads"]
-        table = self.tensor("decoder.embed_tokens.weight")
-        tokens = g.input("tokens", np.int64, ["batch", "new"])
-        x = g.Gather(table.astype(np.float16) if g.int8 else table, tokens)
+        table = self.table(_EMBEDDINGS)
+        x = g.Gather(table, g.input("tokens", np.int64, ["batch", "new"]))
         positions = g.input("positions", np.int64, ["new"])
         places = g.Gather(self.tensor("decoder.embed_positions.weight"), positions)
         x = g.Add(g.Cast(x, to=TensorProto.FLOAT), places)
@@ -94,9 +98,9 @@ class _Builder:
             )
             x = g.Add(x, self.linear(attended, f"{name}.self_attn.out_proj"))
 
-            normed = self.norm(x, f"{name}.encoder_attn_layer_norm")
-            queries = self.heads(self.linear(normed, f"{name}.encoder_attn.q_proj"))
-            queries = g.Mul(queries, (self.width // heads) ** -0.5)
+            projection = self.parameters(f"{name}.encoder_attn.q_proj")
+            scaled = (part * (self.width // heads) ** -0.5 for part in projection)
+            queries = self.heads(self.normed_linear(x, f"{name}.encoder_attn_layer_norm", *scaled))
             attended, weights = attention.read_memory(g, layer, queries, bias)
             attended = g.Reshape(g.Transpose(attended, perm=[0, 2, 1, 3]), [0, 0, self.width])
             x = g.Add(x, self.linear(attended, f"{name}.encoder_attn.out_proj"))
@@ -104,27 +108,53 @@ class _Builder:
             if aligned := [h for at, h in self.settings["alignment_heads"] if at == layer]:
                 looks.append(g.Gather(g.Gather(weights, -1, axis=2), aligned, axis=1))
 
-        x = self.norm(g.Gather(x, -1, axis=1), "decoder.layer_norm")
-        tied = "proj_out.weight" not in self.weights
-        head = table if tied else self.weights["proj_out.weight"]
-        outputs["logprobs"] = g.LogSoftmax(g.linear(x, head), axis=-1)
+        outputs["logprobs"] = g.LogSoftmax(self.logits(g.Gather(x, -1, axis=1), table), axis=-1)
         outputs["attention"] = g.ReduceMean(g.Concat(*looks, axis=1), [1], keepdims=0)
         g.save(path, outputs)
+
+    def logits(self, x: str, embeddings: str) -> str:
+        """Rounding can swap two close tokens, so the best few are scored again without it."""
+        g, norm, tied = self.graph, "decoder.layer_norm", _HEAD not in self.weights
+        head = self.weights[_EMBEDDINGS if tied else _HEAD]
+        logits = self.normed_linear(x, norm, head, np.zeros(len(head), np.float32))
+        if not g.int8:
+            return logits
+        _, best = g.node("TopK", 2, logits, [_CONTENDERS], sorted=0)
+        rows = g.Cast(
+            g.Gather(embeddings if tied else self.table(_HEAD), best), to=TensorProto.FLOAT
+        )
+        exact = g.MatMul(rows, g.Unsqueeze(self.norm(x, norm), [2]))
+        return g.ScatterElements(logits, best, g.Squeeze(exact, [2]), axis=1)
+
+    def table(self, name: str) -> str:
+        """A row for each token, of which few are ever read."""
+        return self.graph.constant(self.weights[name].astype("f2" if self.graph.int8 else "f4"))
+
+    def convolve(self, x: str, name: str, frames: str) -> str:
+        """The convolution at `frames` alone, as a product with each and its two neighbours."""
+        g, (weight, bias) = self.graph, self.parameters(name)
+        taps = g.Gather(g.Pad(x, [1, 0, 1, 0]), g.Add(g.Unsqueeze(frames, [1]), [0, 1, 2]))
+        flat = weight.transpose(0, 2, 1).reshape(len(weight), -1)
+        return self.gelu(g.linear(g.Flatten(taps), flat, bias))
 
     def projections(self, x: str, layer: str) -> list[str]:
         """Queries, keys and values, from one product."""
         weights, biases = zip(
             *(self.parameters(f"{layer}.self_attn.{p}_proj") for p in "qkv"), strict=True
         )
-        normed = self.norm(x, f"{layer}.self_attn_layer_norm")
-        joined = self.graph.linear(normed, np.concatenate(weights), np.concatenate(biases))
+        norm = f"{layer}.self_attn_layer_norm"
+        joined = self.normed_linear(x, norm, np.concatenate(weights), np.concatenate(biases))
         return self.graph.node("Split", 3, joined, axis=-1, num_outputs=3)
 
     def feed_forward(self, x: str, layer: str) -> str:
-        hidden = self.linear(self.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")
-        # The tanh form is a third cheaper, and its error is far below one int8 step.
-        hidden = self.graph.FastGelu(hidden) if self.graph.int8 else self.graph.Gelu(hidden)
-        return self.graph.Add(x, self.linear(hidden, f"{layer}.fc2"))
+        hidden = self.normed_linear(
+            x, f"{layer}.final_layer_norm", *self.parameters(f"{layer}.fc1")
+        )
+        return self.graph.Add(x, self.linear(self.gelu(hidden), f"{layer}.fc2"))
+
+    def gelu(self, x: str) -> str:
+        """The tanh form is a third cheaper, and its error is far below one int8 step."""
+        return self.graph.FastGelu(x) if self.graph.int8 else self.graph.Gelu(x)
 
     def heads(self, x: str) -> str:
         """(batch, time, width) to (batch, head, time, channel)."""
@@ -133,6 +163,14 @@ class _Builder:
 
     def linear(self, x: str, name: str) -> str:
         return self.graph.linear(x, *self.parameters(name))
+
+    def normed_linear(self, x: str, norm: str, weight: Array, bias: Array) -> str:
+        """Some channels are far larger than the rest, and would take all of int8's range. So the
+        activations and the weights each get half of the excess (Xiao et al., 2023)."""
+        gain, shift = self.parameters(norm)
+        moved = np.sqrt((np.abs(gain) + 1e-3) / (weight.std(0) + 1e-9))
+        normed = self.graph.LayerNormalization(x, gain / moved)
+        return self.linear_after_norm(normed, weight * moved, bias + weight @ shift)
 
     def norm(self, x: str, name: str) -> str:
         return self.graph.LayerNormalization(x, *self.parameters(name))

@@ -6,56 +6,49 @@ Only neighbours merge, so every frame still has its time. The idea is that of to
 (Bolya et al., 2023).
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from onnx import TensorProto
 
 from longear.models.graph import Graph
-from longear.models.whisper.model import FRAMES
+from longear.models.whisper.budget import FRAMES, ROUNDS
 
-# Frames left by each round, before the layer at each sixth of the encoder's depth. Merging little
-# and often costs less accuracy than merging at once; going under 750 costs much more.
-_ROUNDS = {0: (1350,), 1: (1200, 1080), 2: (960, 880), 3: (820,)}
 _LAST_RESORT = 1e3  # beyond any real cost
+_FIRST = np.array(0)  # axis
 
 
-@dataclass
 class Frames:
-    """The encoder's sequence while its graph is built."""
+    """The encoder's sequence while its graph is built, from the frames that enter it."""
 
-    g: Graph
-    width: int
-    count: int = FRAMES
-
-    def __post_init__(self) -> None:
-        self.sizes = self.g.Identity(np.ones((FRAMES, 1), np.float32))
-        self.groups = self.g.Identity(np.arange(FRAMES))
+    def __init__(self, g: Graph, width: int) -> None:
+        self.g, self.width = g, width
+        self.entering = g.input("entering", np.int64, ["frames"])
+        self._left = g.input("left", np.int64, [len(ROUNDS)])
+        sizes = g.Sub(*self._pairs(g.Concat(self.entering, [FRAMES], axis=0))[::-1])
+        self.sizes = g.Cast(g.Unsqueeze(sizes, [1]), to=TensorProto.FLOAT)
+        starts = g.ScatterElements([0] * FRAMES, self.entering, g.Expand([1], g.Shape(sizes)))
+        self.groups = g.Sub(g.CumSum(starts, _FIRST), [1])
         """For each original frame, the frame that it has become part of."""
 
     def before_layer(self, x: str, layer: int, layers: int) -> str:
-        for sixth, counts in _ROUNDS.items():
+        for number, (sixth, _) in enumerate(ROUNDS):
             if layer == round(sixth * layers / 6):
-                for count in counts:
-                    x = self._merge(x, count)
+                x = self._merge(x, self.g.Gather(self._left, [number]))
         return x
 
-    def _merge(self, x: str, count: int) -> str:
+    def _merge(self, x: str, count: str) -> str:
         g = self.g
-        x = g.Reshape(x, [self.count, self.width])
-        _, joins = g.node("TopK", 2, self._costs(x), [self.count - count], largest=0, sorted=0)
-        starts = g.ScatterElements(
-            np.ones(self.count - 1, np.int64), joins, np.zeros(self.count - count, np.int64)
-        )
-        places = g.Concat([0], g.CumSum(starts, np.array(0)), axis=0)
+        costs, surplus = self._costs(x), g.Sub(g.Shape(x, end=1), count)
+        _, joins = g.node("TopK", 2, costs, surplus, largest=0, sorted=0)
+        starts = g.ScatterElements(g.Expand([1], g.Shape(costs)), joins, g.Expand([0], surplus))
+        places = g.Concat([0], g.CumSum(starts, _FIRST), axis=0)
 
         def total(values: str, width: int) -> str:
-            zeros = g.Expand(0.0, [count, width])
+            zeros = g.ConstantOfShape(g.Concat(count, [width], axis=0))
             return g.ScatterND(zeros, g.Unsqueeze(places, [1]), values, reduction="add")
 
         x = total(g.Mul(x, self.sizes), self.width)
-        self.sizes = total(self.sizes, 1)
-        self.groups, self.count = g.Gather(places, self.groups), count
-        return g.Unsqueeze(g.Div(x, self.sizes), [0])
+        self.sizes, self.groups = total(self.sizes, 1), g.Gather(places, self.groups)
+        return g.Div(x, self.sizes)
 
     def _costs(self, x: str) -> str:
         """Ward's cost of joining each frame to the next.
@@ -74,4 +67,4 @@ class Frames:
         return g.Where(cheapest, costs, g.Add(costs, _LAST_RESORT))
 
     def _pairs(self, x: str) -> tuple[str, str]:
-        return self.g.Slice(x, [0], [-1]), self.g.Slice(x, [1], [self.count])
+        return self.g.Slice(x, [0], [-1]), self.g.Slice(x, [1], [FRAMES + 1])

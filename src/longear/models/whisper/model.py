@@ -13,16 +13,18 @@ from longear.models import hub
 from longear.models.arrays import Array
 from longear.models.mel import log_mel, whisper_scale
 from longear.models.runtime import Held, Session, parse_device
+from longear.models.whisper import budget
+from longear.models.whisper.budget import FRAMES
 from longear.models.whisper.vocabulary import Vocabulary
 
-WINDOW_SECONDS = 30
 FRAME_RATE = 50  # encoder frames a second
-FRAMES = WINDOW_SECONDS * FRAME_RATE
+WINDOW_SECONDS = FRAMES // FRAME_RATE
 
-_FORM = 5  # Raise it when the converter writes something else.
+_FORM = 6  # Raise it when the converter writes something else.
 _FILES = ("*config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
 
 _UNSEEN = -1e4  # an attention bias that hides a frame
+_CIRCLE = 32  # tokens; the fastest talker needs over half a second for half of them
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,13 @@ class Reading:
     attention: list[Array] = field(default_factory=list)
     """Where the alignment heads looked while choosing the token: their mean, by frame."""
 
+    def circles(self) -> bool:
+        """Whether a few tokens go round while attention gets no further. True repeats move on."""
+        if len(self.tokens) < _CIRCLE or len(set(self.tokens[-_CIRCLE:])) > _CIRCLE // 3:
+            return False
+        earlier, later = np.median(np.argmax(self.attention[-_CIRCLE:], 1).reshape(2, -1), 1)
+        return bool(later - earlier < FRAME_RATE / 2)
+
 
 class Whisper:
     """A checkpoint from the hub or a folder. Threads may share one."""
@@ -59,7 +68,7 @@ class Whisper:
         self, name: str, threads: int = 1, device: str = "cpu", exact: bool = False
     ) -> None:
         """A CPU runs int8 unless `exact` asks for float32, which a GPU always runs."""
-        int8 = parse_device(device)[0] == "cpu" and not exact
+        int8 = self._thrifty = parse_device(device)[0] == "cpu" and not exact
 
         def convert(source: Path, target: Path) -> None:
             from longear.models.whisper.convert import convert
@@ -75,7 +84,8 @@ class Whisper:
     def encode(self, samples: NDArray[np.float32]) -> Memory:
         padded = np.pad(samples, (0, WINDOW_SECONDS * RATE - len(samples)))
         mel = whisper_scale(log_mel(padded, self._settings["num_mel_bins"]))
-        groups, *tensors = self._encoder(mel=np.ascontiguousarray(mel.T[None]))
+        frames = budget.entering(len(samples) * FRAME_RATE // RATE if self._thrifty else FRAMES)
+        groups, *tensors = self._encoder(mel=mel, entering=frames, left=budget.left(len(frames)))
         return Memory(dict(zip(self._encoder.outputs[1:], tensors, strict=True)), groups)
 
     def identify(self, memory: Memory, parts: Sequence[slice]) -> Array:
@@ -96,10 +106,10 @@ class Whisper:
     ) -> list[Reading]:
         """Decode windows side by side, each to its limit: greedily, or as the `forced` tokens."""
         joined = {
-            name: np.concatenate([memory.tensors[name] for memory in memories])
+            name: _joined([memory.tensors[name] for memory in memories])
             for name in memories[0].tensors
         }
-        sizes = np.stack([memory.sizes() for memory in memories])
+        sizes = _joined([memory.sizes()[None] for memory in memories])
         state = self._begin(joined, sizes)
         readings = [Reading() for _ in memories]
         rows, tokens, position = np.arange(len(memories)), np.tile(prompt, (len(memories), 1)), 0
@@ -114,8 +124,11 @@ class Whisper:
                 reading = readings[row]
                 reading.tokens.append(int(best[at]))
                 reading.logprobs.append(float(logprobs[at, best[at]]))
-                reading.attention.append((attention[at] / sizes[row])[memories[row].groups])
-                going[at] &= len(reading.tokens) < limits[row]
+                groups = memories[row].groups
+                reading.attention.append(attention[at, groups] / sizes[row, groups])
+                going[at] &= len(reading.tokens) < limits[row] and (
+                    bool(forced) or not reading.circles()
+                )
             rows, tokens = rows[going], best[going, None]
             if len(rows) and not going.all():  # Finished windows cost nothing more.
                 state = {name: self._decoder.hold(x.numpy()[going]) for name, x in state.items()}
@@ -138,3 +151,12 @@ class Whisper:
         logprobs, attention = outputs.pop("logprobs"), outputs.pop("attention")
         state |= {name.removeprefix("next."): value for name, value in outputs.items()}
         return logprobs.numpy().copy(), attention.numpy().copy()
+
+
+def _joined(arrays: Sequence[Array]) -> Array:
+    """A batch from batches of one, with zeros where a window has fewer frames than another."""
+    shape = np.max([array.shape[1:] for array in arrays], axis=0)
+    batch = np.zeros((len(arrays), *shape), arrays[0].dtype)
+    for row, (array,) in zip(batch, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return batch

@@ -9,9 +9,9 @@ from itertools import groupby
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from longear.models.whisper.model import FRAME_RATE, FRAMES, Memory, Whisper
+from longear.models.arrays import Array
+from longear.models.whisper.model import FRAME_RATE, Memory, Whisper
 from longear.tracks.paths import best_path
 from longear.tracks.speech.windows import Window
 
@@ -19,14 +19,17 @@ Label = TypeVar("Label")
 
 _SHORTEST_PHRASE = FRAME_RATE  # frames of speech; less says little about its language
 _PAUSE = 4  # frames
-_WHOLE = slice(0, FRAMES)
+_WHOLE = slice(None)
 # On short or accented speech Whisper leans to rare languages. So these, and the language of the
 # audio around a part, get a head start in log odds.
 _LIKELY, _HEAD_START = ("en", "zh"), 2.0
+# In music, it names a rare language and is sure of it. So a window with under this share of clear
+# speech needs far better odds to bring in the model for other languages.
+_SCRAPS, _HEAD_START_IN_SCRAPS = 0.1, 6.0
 # A phrase leans to its neighbours' language, so the other likely one gets this much more.
 _SUSPICION = 1.5
 _CHANGE = 1.5  # what a change of language must gain, in log odds times seconds
-# Hearing a part alone costs as much as a window, and brief ones are mostly false alarms.
+# Hearing a part alone costs a third of a window or more, and brief ones are mostly false alarms.
 _BRIEF, _CLEAR_LEAD = 2.0, 4.0  # seconds of speech; log odds
 
 
@@ -38,7 +41,13 @@ def divide(
     if len(names) == 1:
         return [(slice(0, len(window)), names[0])]
     phrases, spoken = window.phrases(_SHORTEST_PHRASE, _PAUSE), window.spoken()
-    odds = _odds(whisper, memory, [_WHOLE, *phrases], expected)
+    head_start = _HEAD_START_IN_SCRAPS if spoken.mean() < _SCRAPS else _HEAD_START
+
+    def odds_in(memory: Memory, parts: Sequence[slice], expected: str | None) -> Array:
+        favoured = np.array([name in (*_LIKELY, expected) for name in names])
+        return whisper.identify(memory, parts) + head_start * favoured
+
+    odds = odds_in(memory, [_WHOLE, *phrases], expected)
     main = names[int(odds[0].argmax())]
     seconds = np.array([[spoken[phrase].sum() / FRAME_RATE] for phrase in phrases], np.float32)
     suspicion = [_SUSPICION * (name in _LIKELY and name != main) for name in names]
@@ -51,19 +60,10 @@ def divide(
         lead = (odds[1:][inside, language] - odds[1:][inside, names.index(main)]).max()
         if seconds[inside].sum() < _BRIEF and lead < _CLEAR_LEAD:
             return main
-        alone = _odds(whisper, whisper.encode(window[part].audio()), [_WHOLE], main)
+        alone = odds_in(whisper.encode(window[part].audio()), [_WHOLE], main)
         return names[int(alone.argmax())]
 
     return _joined([part for part, _ in parts], [confirmed(*part) for part in parts])
-
-
-def _odds(
-    whisper: Whisper, memory: Memory, parts: Sequence[slice], expected: str | None
-) -> NDArray[np.float32]:
-    favoured = [name in (*_LIKELY, expected) for name in whisper.vocabulary.languages]
-    odds = whisper.identify(memory, parts)
-    odds[:, favoured] += _HEAD_START
-    return odds
 
 
 def _joined(parts: Sequence[slice], labels: Sequence[Label]) -> list[tuple[slice, Label]]:

@@ -20,7 +20,7 @@ from longear.tracks.speech.windows import Window
 _STYLE = {"zh": "以下是普通话的句子，请听。"}
 _MAX_GLOSSARY_TOKENS = 200  # Prompt and transcript share the decoder's 448 positions.
 _MAX_TOKENS = 224
-_MOST_BYTES = 55e6  # of encoded windows decoded together: all eight with base, four with small
+_MOST_BYTES = 60e6  # of encoded windows decoded together: twelve with base, five with small
 _TOKENS_PER_SECOND = 24  # above the fastest speech in the scripts that take most tokens
 
 
@@ -116,17 +116,16 @@ class Transcriber:
         words = place(reading, vocabulary.pieces(reading.tokens[: -1 if ended else None]), window)
         kept = checks.attended(words)
         gaps = checks.skipped(kept, window)
-        if words:
+        founded = checks.founded(kept, window, take.passed_over)
+        if founded or not ended:
             lost = not ended or checks.lost(words, kept, gaps)
-        else:
+        else:  # What gives no words twice is music or noise, however finely it is cut.
             lost = bool(gaps) and not take.passed_over
         if lost and checks.worth_halving(window):
             cut = window.best_pause(len(window) // 4, 3 * len(window) // 4)
-            return [], self._again(
-                take, [slice(cut), slice(cut, None)], take.passed_over or not words
-            )
-        kept = checks.founded(kept, window, take.passed_over)
-        return kept, self._again(take, gaps if kept else [], passed_over=True)
+            halves = [slice(cut), slice(cut, None)]
+            return [], self._again(take, halves, take.passed_over or (ended and not founded))
+        return founded, self._again(take, gaps if founded else [], passed_over=True)
 
     def _again(self, take: _Take, parts: Sequence[slice], passed_over: bool) -> list[_Take]:
         """The language is asked anew, since Whisper skips speech in one that it did not expect."""

@@ -3,8 +3,8 @@
     recording   speech speech . . . . music . . . . speech  speech speech
     windows     [speech speech | speech] [speech speech]
 
-Every window costs the same to encode, so long stretches without speech are left out and each
-window is filled as far as a good pause allows.
+Long stretches without speech are left out. Each window is filled as far as a good pause allows,
+since Whisper reads best with most context.
 """
 
 from bisect import bisect
@@ -17,7 +17,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from longear.audio import RATE
-from longear.models.whisper.model import FRAME_RATE, FRAMES
+from longear.models.whisper.budget import FRAMES
+from longear.models.whisper.model import FRAME_RATE
 from longear.tracks.runs import runs
 
 STEP = RATE // FRAME_RATE  # samples in a frame
