@@ -9,17 +9,22 @@ from longear.audio import RATE
 
 HOP = 160  # samples: 100 frames a second
 WINDOW = 400  # samples
+_AT_ONCE = 125  # frames, which then stay in the processor's cache
 
 
 def log_mel(samples: NDArray[np.float32], bands: int = 80) -> NDArray[np.float32]:
     """log10 power as (frames, bands). Frame `i` is centred on sample `i * HOP`."""
     padded = np.pad(samples, WINDOW // 2, mode="reflect")
     frames = np.lib.stride_tricks.sliding_window_view(padded, WINDOW)[::HOP][: len(samples) // HOP]
-    spectrum = np.fft.rfft(frames * np.hanning(WINDOW + 1)[:-1].astype(np.float32))
-    power = spectrum.real**2 + spectrum.imag**2
-    # A sum over each band's few bins, since a BLAS product would start threads of its own.
+    mel = np.empty((len(frames), bands), np.float32)
+    # NumPy stays in single precision, which is twice as fast, only where it has to scale.
+    taper = WINDOW * np.hanning(WINDOW + 1)[:-1].astype(np.float32)
     bins, weights, firsts = _filters(bands)
-    mel: NDArray[np.float32] = np.add.reduceat(power[:, bins] * weights, firsts, axis=1)
+    for part in (slice(first, first + _AT_ONCE) for first in range(0, len(mel), _AT_ONCE)):
+        spectrum = np.fft.rfft(frames[part] * taper, norm="forward")
+        power = spectrum.real**2 + spectrum.imag**2
+        # A sum over each band's few bins, since a BLAS product would start threads of its own.
+        mel[part] = np.add.reduceat(power[:, bins] * weights, firsts, axis=1)
     return np.log10(np.maximum(mel, np.float32(1e-10)))
 
 

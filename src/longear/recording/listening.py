@@ -24,7 +24,7 @@ from longear.tracks.speech.windows import Window, framed, pack, speech_only
 
 # Separate windows on separate cores beat one window on all of them, until memory objects.
 _MOST_WORKERS = 4
-_LEAST_BATCH, _BATCH = 4, 12  # windows; the decoder reads its weights once for all of them
+_LEAST_BATCH, _BATCH = 3, 12  # windows; the decoder reads its weights once for all of them
 # For the time left: the share of a second of speech's work that is done once it is...
 _MEASURED, _ENCODED, _READ = 0.2, 0.8, 1.0
 

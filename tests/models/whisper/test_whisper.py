@@ -10,7 +10,8 @@ from longear import audio
 from longear.errors import InputError, ModelError
 from longear.models import hub
 from longear.models.mel import log_mel, whisper_scale
-from longear.models.whisper.model import Whisper
+from longear.models.whisper import budget
+from longear.models.whisper.model import Reading, Whisper
 
 TINY = "openai/whisper-tiny"
 
@@ -77,6 +78,27 @@ def test_a_window_reads_the_same_alone_as_in_a_batch(quick, windows):
 def test_only_neighbouring_frames_are_merged(quick, windows):
     groups = quick.encode(windows[0]).groups
     assert set(np.diff(groups)) == {0, 1}
+
+
+def test_a_short_window_takes_fewer_frames_and_reads_the_same_beside_a_long_one(quick, windows):
+    long, short = (quick.encode(window).sizes() for window in windows)
+    assert long.sum() == short.sum() == budget.FRAMES
+    assert len(short) < 0.8 * len(long)
+    assert read(quick, windows)[1].tokens == read(quick, windows[1:])[0].tokens
+
+
+@pytest.mark.parametrize("samples", [0, 1, 30 * audio.RATE - 1, 30 * audio.RATE])
+def test_a_window_of_any_length_is_encoded(quick, samples):
+    assert len(quick.encode(np.zeros(samples, np.float32)).groups) == budget.FRAMES
+
+
+@pytest.mark.parametrize(
+    ("kinds", "frames_a_token", "circles"), [(2, 0, True), (2, 8, False), (40, 0, False)]
+)
+def test_a_reading_circles_only_if_it_repeats_without_moving_on(kinds, frames_a_token, circles):
+    steps = np.arange(40)
+    attention = np.eye(budget.FRAMES)[100 + frames_a_token * steps]
+    assert Reading(list(steps % kinds), [0.0] * 40, list(attention)).circles() == circles
 
 
 def test_a_character_of_several_tokens_is_one_piece(quick):

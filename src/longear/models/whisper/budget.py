@@ -29,4 +29,4 @@ def entering(heard: int) -> NDArray[np.int64]:
 def left(frames: int) -> NDArray[np.int64]:
     """What each round leaves of `frames`. Few are merged less, as there is less to gain."""
     shares = np.array([share for _, share in ROUNDS]) ** (frames / FRAMES)
-    return np.rint(frames * shares).astype(np.int64)
+    return np.asarray(np.rint(frames * shares), np.int64)

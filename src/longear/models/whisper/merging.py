@@ -1,7 +1,7 @@
 """Merge neighbouring encoder frames that are nearly alike.
 
 Whisper has 50 frames a second, and a vowel or a pause fills many with much the same vector. Merging
-about half of them in the first layers halves the work of all that follows, with no retraining.
+them, layer by layer, halves the encoder's work with no retraining.
 Only neighbours merge, so every frame still has its time. The idea is that of token merging
 (Bolya et al., 2023).
 """

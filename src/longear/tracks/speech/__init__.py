@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from longear.errors import InputError
 
-VERSION = 1  # Raise it when the same audio and settings would give other words.
+VERSION = 1  # Raise it when stored transcripts are bad enough to be made again.
 
 # Base keeps up with a CPU in English. In Mandarin it errs half as often again as small does, and
 # OpenAI's own tables show the same gap in other languages.

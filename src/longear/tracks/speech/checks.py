@@ -11,9 +11,8 @@ import numpy as np
 from longear.models.whisper.model import FRAME_RATE
 from longear.tracks.runs import runs
 from longear.tracks.speech.alignment import Placed
-from longear.tracks.speech.windows import CLEAR_SPEECH, Window
+from longear.tracks.speech.windows import CERTAIN_SPEECH, CLEAR_SPEECH, Window
 
-_CERTAIN_SPEECH = 0.95  # A real "Okay." reaches this, and music that passes for speech rarely does.
 _SHORTEST_WORD = 6  # frames
 _SKIPPED_SPEECH = 70  # frames of clear speech in a gap; less is usually a drawn-out "uh"
 _LEAP = 6 * FRAME_RATE  # frames; the words beside a longer gap often land on its wrong side
@@ -71,7 +70,7 @@ def _stands(phrase: Sequence[Placed], window: Window, passed_over: bool) -> bool
     if speech < CLEAR_SPEECH:
         firm = np.mean([word.support for word in phrase]) > _FIRM_SUPPORT
         return bool(not brief and logprob > _SURE_LOGPROB and firm)
-    suspect = passed_over or (brief and speech < _CERTAIN_SPEECH)
+    suspect = passed_over or (brief and speech < CERTAIN_SPEECH)
     return bool(logprob > (_FAILED_LOGPROB if suspect else _WILD_LOGPROB))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from longear.models.arrays import Array
 from longear.models.whisper.model import FRAME_RATE, Memory, Whisper
 from longear.tracks.paths import best_path
-from longear.tracks.speech.windows import Window
+from longear.tracks.speech.windows import CERTAIN_SPEECH, Window
 
 Label = TypeVar("Label")
 
@@ -34,9 +34,12 @@ _BRIEF, _CLEAR_LEAD = 2.0, 4.0  # seconds of speech; log odds
 
 
 def divide(
-    whisper: Whisper, memory: Memory, window: Window, expected: str | None = None
+    whisper: Whisper, memory: Memory, window: Window, expected: str | None, final: bool
 ) -> list[tuple[slice, str]]:
-    """The window's runs of one language, in order. `expected` is that of the audio around it."""
+    """The window's runs of one language, in order. `expected` is that of the audio around it.
+
+    Unless this model's word is `final`, a better one will hear all that is not called English.
+    """
     names = list(whisper.vocabulary.languages)
     if len(names) == 1:
         return [(slice(0, len(window)), names[0])]
@@ -45,10 +48,14 @@ def divide(
 
     def odds_in(memory: Memory, parts: Sequence[slice], expected: str | None) -> Array:
         favoured = np.array([name in (*_LIKELY, expected) for name in names])
-        return whisper.identify(memory, parts) + head_start * favoured
+        odds: Array = whisper.identify(memory, parts) + head_start * favoured
+        return odds
 
     odds = odds_in(memory, [_WHOLE, *phrases], expected)
     main = names[int(odds[0].argmax())]
+    if main == "en" != expected and not final and _plenty_of_speech(window):
+        # So much real English needs no head start to lead, even in noise.
+        main = names[int((odds[0] - head_start * np.isin(names, _LIKELY)).argmax())]
     seconds = np.array([[spoken[phrase].sum() / FRAME_RATE] for phrase in phrases], np.float32)
     suspicion = [_SUSPICION * (name in _LIKELY and name != main) for name in names]
     parts = _joined(phrases, best_path((odds[1:] + suspicion) * seconds, _CHANGE).tolist())
@@ -64,6 +71,10 @@ def divide(
         return names[int(alone.argmax())]
 
     return _joined([part for part, _ in parts], [confirmed(*part) for part in parts])
+
+
+def _plenty_of_speech(window: Window) -> bool:
+    return bool((window.spoken() & (window.speech > CERTAIN_SPEECH)).sum() >= _BRIEF * FRAME_RATE)
 
 
 def _joined(parts: Sequence[slice], labels: Sequence[Label]) -> list[tuple[slice, Label]]:

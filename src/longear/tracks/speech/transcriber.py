@@ -87,8 +87,8 @@ class Transcriber:
         if self._settings.language:
             yield _Take(window, self._settings.language, model, memory)
             return
-        parts = languages.divide(model, memory, window, expected)
-        scouting = model is self._scout
+        scouting = model is self._scout and not self._settings.model
+        parts = languages.divide(model, memory, window, expected, final=not scouting)
         for reader, group in groupby(parts, lambda p: self._model(p[1]) if scouting else model):
             run = list(group)
             if reader is not model:  # The model for other languages also tells them apart better.

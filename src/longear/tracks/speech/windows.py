@@ -25,6 +25,7 @@ STEP = RATE // FRAME_RATE  # samples in a frame
 
 _MAYBE_SPEECH = 0.2  # Low, because a missed word is worse than a wasted second.
 CLEAR_SPEECH = 0.7
+CERTAIN_SPEECH = 0.95  # A real "Okay." reaches this, and music that passes for speech rarely does.
 _MARGIN = 12  # frames kept on each side of speech, for soft onsets and to leave a pause a pause
 _EARLIEST_CUT = 21 * FRAME_RATE  # Most talk has a clear pause in any 9 s.
 _PAUSE = 21  # frames over which a cut's quiet is judged: longer than a stop consonant
