@@ -12,6 +12,7 @@ from pathlib import Path
 
 SIZES = {"30s": 30, "30min": 1800, "1h": 3600, "10h": 36_000}
 TEN_MINUTES = "-t 600"
+AFTER_THE_SONGS = 11  # of the music clips, in order; the first ten minutes end in a Spanish song
 PICTURE = "-f lavfi -i testsrc2=size=1280x720:rate=25:duration=10 -vcodec mpeg4 -q:v 8"
 
 
@@ -40,12 +41,15 @@ def main():
 
     talk = ["-i", next(scenes.glob("uncut/interview/*.mp3"))]
     film = [*talk, "-stream_loop", "-1", "-i", picture]
-    music = joined(sorted(arguments.clips.glob("music/*/*.opus")), folder / "music.txt")
+    pieces = sorted(arguments.clips.glob("music/*/*.opus"))
+    music = joined(pieces, folder / "music.txt")
+    instrumental = joined(pieces[AFTER_THE_SONGS:], folder / "instrumental.txt")
     chinese = ["-i", scenes / "audio" / "Bench_CN_1.opus"]
     ffmpeg(film, f"{TEN_MINUTES} -vcodec copy -ar 48000 -ac 2", kinds / "video.mp4")
     ffmpeg(talk, f"{TEN_MINUTES} -ar 48000 -ac 2 -acodec pcm_s24le", kinds / "stereo.wav")
     ffmpeg(talk, f"{TEN_MINUTES} -ar 8000 -ac 1 -acodec pcm_mulaw", kinds / "telephone.wav")
     ffmpeg(music, f"{TEN_MINUTES} -ar 44100 -ac 2", kinds / "music.mp3")
+    ffmpeg(instrumental, f"{TEN_MINUTES} -ar 44100 -ac 2", kinds / "instrumental.mp3")
     ffmpeg(chinese, f"{TEN_MINUTES} -c copy", kinds / "chinese.opus")
 
 

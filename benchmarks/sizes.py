@@ -1,6 +1,6 @@
 """Time each feature on each recording, through the command line and from Python.
 
-    python benchmarks/sizes.py FILE... [--peer] [--indexed] [--repeats N]
+    python benchmarks/sizes.py FILE... [--peer] [--home FOLDER [--indexed]] [--repeats N]
 
 `recordings.py` writes suitable files. A command is a whole process; Python is a later call on an
 open recording. Each figure is a median.
@@ -69,6 +69,7 @@ def measure(path, arguments):
         column["the peer's transcript"] = "{:.1f} s, {:.0f} MB".format(*run_peer(path)[2:])
     if not arguments.indexed:
         column["index"] = "{:.1f} s, {:.0f} MB".format(*command("index", path))
+        column["caption, the first time"] = f"{command('caption', path)[0]:.2f}"
     for name, (commands, calls) in features(path).items():
         processes = [partial(command, verb, path, *rest) for verb, *rest in commands]
         whole, warm = (median(each, arguments.repeats) for each in (processes, calls))
@@ -80,12 +81,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--peer", action="store_true", help="also time faster-whisper")
-    parser.add_argument("--indexed", action="store_true", help="use the index in LONGEAR_HOME")
+    parser.add_argument("--home", help="keep the index in this folder")
+    parser.add_argument("--indexed", action="store_true", help="time only queries, in --home")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        if not arguments.indexed:
-            os.environ["LONGEAR_HOME"] = home
+        os.environ["LONGEAR_HOME"] = arguments.home or home
         columns = {path.name: measure(path, arguments) for path in arguments.files}
     print("| command / Python, seconds |", " | ".join(columns), "|")
     print("|---" * (len(columns) + 1) + "|")

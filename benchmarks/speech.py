@@ -25,7 +25,7 @@ from rapidfuzz.distance import Levenshtein
 import longear
 from longear import audio, jobs
 from longear.models import hub
-from longear.tracks.speech import ENGLISH_MODEL
+from longear.tracks.speech import ENGLISH_MODEL, MULTILINGUAL_MODEL
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "talk.opus"
 
@@ -41,15 +41,13 @@ def timed(command):
     return output, time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
-def run_peer(path):
+def run_peer(path, model=ENGLISH_MODEL):
     def convert(source, target):
         arguments = ["--model", source, "--output_dir", target, "--force", "--quantization", "int8"]
         converter = [sys.executable, "-m", "ctranslate2.converters.transformers"]
         subprocess.run([*converter, *arguments, "--copy_files", "tokenizer.json"], check=True)
 
-    folder = hub.converted(
-        ENGLISH_MODEL, "ctranslate2", ["*.json", "*.txt", "*.safetensors"], convert
-    )
+    folder = hub.converted(model, "ctranslate2", ["*.json", "*.txt", "*.safetensors"], convert)
     script = Path(__file__).with_name("speech_peer.py")
     output, *cost = timed([sys.executable, script, folder, path, str(jobs.cores())])
     words = json.loads(output)
@@ -115,7 +113,10 @@ def main():
         path = arguments.scenes / "audio" / f"{name}.opus"
         truth = json.loads((arguments.scenes / "truth" / f"{name}.json").read_bytes())
         reference, chinese = " ".join(said["text"] for said in truth["speech"]), "_CN_" in name
-        results = {"peer": run_peer(path), "longear": run_longear(path)}
+        peer = run_peer(path, MULTILINGUAL_MODEL if chinese else ENGLISH_MODEL)
+        results = {"peer": peer, "longear": run_longear(path)}
+        if chinese:
+            results["peer on base"] = run_peer(path)
         marks = [] if chinese else list(aligned_words(path, truth["speech"]))
         for system, (text, words, seconds, memory) in results.items():
             edges = f"{1000 * edge_error(marks, words):.0f}" if marks else ""
