@@ -32,17 +32,44 @@ export class Bench {
   #deck = el("div");
   #nearby = el("section", { class: "nearby" });
   #acceptText = el("span");
-  #accept = button([icon("check"), this.#acceptText, key("A")], () => this.accept(), { class: "primary accept" });
+  #accept = button([icon("check"), this.#acceptText, key("A")], () => this.accept(), {
+    class: "primary accept",
+  });
   #revert = button("Drop edits", () => this.revert(), { class: "quiet" });
 
   constructor(desk, queue) {
     Object.assign(this, { desk, queue });
     this.undoButton = button(["Undo", key("Z")], () => this.undo(), { class: "quiet" });
-    const reject = button([icon("close"), "Reject", key("R")], () => this.reject(), { class: "reject" });
-    const card = el("section", { class: "bench-card", "aria-label": "Audio" }, this.#deck, this.edges.element);
-    this.sheet = el("div", { class: "bench-sheet" }, this.#head, this.#flags, this.wording.element, this.#others, card, this.#nearby);
+    const reject = button([icon("close"), "Reject", key("R")], () => this.reject(), {
+      class: "reject",
+    });
+    const card = el(
+      "section",
+      { class: "bench-card", "aria-label": "Audio" },
+      this.#deck,
+      this.edges.element,
+    );
+    this.sheet = el(
+      "div",
+      { class: "bench-sheet" },
+      this.#head,
+      this.#flags,
+      this.wording.element,
+      this.#others,
+      card,
+      this.#nearby,
+    );
     const autoplay = el("label", { class: "autoplay" }, this.autoplay, "Auto-play");
-    const actions = el("footer", { class: "bench-actions" }, this.#accept, reject, this.undoButton, this.#revert, this.wording.note, autoplay);
+    const actions = el(
+      "footer",
+      { class: "bench-actions" },
+      this.#accept,
+      reject,
+      this.undoButton,
+      this.#revert,
+      this.wording.note,
+      autoplay,
+    );
     this.element = el("section", { class: "bench", "aria-label": "Label" }, this.sheet, actions);
     desk.addEventListener("change", () => (this.undoButton.disabled = !desk.canUndo));
     this.undoButton.disabled = !desk.canUndo;
@@ -60,13 +87,17 @@ export class Bench {
     this.label = label;
     if (!label) return this.stage?.player.pause();
     const verdict = this.desk.standing.get(label.key);
-    this.draft = this.#drafts.get(label.key) ?? this.#draftOf(verdict?.content ?? label, verdict?.note);
+    this.draft =
+      this.#drafts.get(label.key) ?? this.#draftOf(verdict?.content ?? label, verdict?.note);
     if (this.stage?.name !== label.recording || this.stage.error) this.#setStage();
     const lanes = label.kind === "question" ? [] : verdictLanes(this.others);
     this.stage.show(label, this.draft, lanes, play && this.autoplay.checked);
     this.#showHead(verdict);
     fill(this.#flags, label.flags.map(flagLine));
-    fill(this.#others, verdictList(this.others, label, (content) => this.change(content)));
+    fill(
+      this.#others,
+      verdictList(this.others, label, (content) => this.change(content)),
+    );
     this.#show();
     this.sheet.scrollTop = 0;
   }
@@ -91,7 +122,8 @@ export class Bench {
 
   accept() {
     if (this.stage.error) toast("A label cannot be accepted without its audio.");
-    else if (this.draft.start >= this.draft.end) toast("Drag out a span on the waveform, or reject this label.");
+    else if (this.draft.start >= this.draft.end)
+      toast("Drag out a span on the waveform, or reject this label.");
     else if (!this.draft.text.trim()) toast("Give it some words, or reject this label.");
     else if (this.stage.heard) this.#judge("accept");
     else this.stage.play();
@@ -106,7 +138,8 @@ export class Bench {
     const undone = this.desk.undo();
     if (!undone) return;
     const label = this.desk.byKey.get(undone.subject);
-    if (!this.desk.standing.has(label.key)) this.#drafts.set(label.key, this.#draftOf(undone.content, undone.note, label));
+    if (!this.desk.standing.has(label.key))
+      this.#drafts.set(label.key, this.#draftOf(undone.content, undone.note, label));
     if (!this.queue.shown.includes(label)) this.queue.reset("Everything");
     this.queue.open(label);
   }
@@ -122,7 +155,9 @@ export class Bench {
   #draftOf(content, note = "", label = this.label) {
     const { duration } = this.desk.recordings[label.recording];
     const impossible = label.flags.some((flag) => flag.impossible);
-    const times = [content.start, content.end].map((time) => (impossible ? millisecond(clamp(time, 0, duration)) : time));
+    const times = [content.start, content.end].map((time) =>
+      impossible ? millisecond(clamp(time, 0, duration)) : time,
+    );
     return { ...contentOf(content), start: Math.min(...times), end: Math.max(...times), note };
   }
 
@@ -131,7 +166,8 @@ export class Bench {
     const stage = (this.stage = new Stage(this.label.recording, this.duration));
     const retry = () => this.open(this.label, true);
     stage.addEventListener("span", ({ detail }) => this.change(detail));
-    for (const name of ["annotated", "heard"]) stage.addEventListener(name, () => this.label && this.#show());
+    for (const name of ["annotated", "heard"])
+      stage.addEventListener(name, () => this.label && this.#show());
     stage.addEventListener("failure", () => {
       fill(this.#deck, failedState("The audio cannot be played", stage.error, retry));
       if (this.label) this.#show();
@@ -146,8 +182,18 @@ export class Bench {
       this.#head,
       el("span", { class: "kind", style: tint(kind) }, KINDS[kind].name),
       el("h2", {}, KINDS[kind].ask),
-      verdict && el("span", { class: `given ${accepted ? "accepted" : "rejected"}` }, accepted ? "You accepted this" : "You rejected this"),
-      el("p", { class: "muted clipped" }, this.desk.recordings[recording].source, madeBy && ` · made by ${madeBy}`),
+      verdict &&
+        el(
+          "span",
+          { class: `given ${accepted ? "accepted" : "rejected"}` },
+          accepted ? "You accepted this" : "You rejected this",
+        ),
+      el(
+        "p",
+        { class: "muted clipped" },
+        this.desk.recordings[recording].source,
+        madeBy && ` · made by ${madeBy}`,
+      ),
     );
   }
 

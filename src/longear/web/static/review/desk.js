@@ -4,11 +4,14 @@ import { Outbox } from "./outbox.js";
 
 export const contentOf = ({ start, end, text, detail }) => ({ start, end, text, detail });
 
-export const same = (a, b) => ["start", "end", "text", "detail"].every((name) => a[name] === b[name]);
+export const same = (a, b) =>
+  ["start", "end", "text", "detail"].every((name) => a[name] === b[name]);
 
 // Not `randomUUID`, which a page that is neither local nor HTTPS does not have.
 const newId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 
 export class Desk extends EventTarget {
   /** By label's key, the verdict that stands. */
@@ -23,7 +26,9 @@ export class Desk extends EventTarget {
     this.byKey = new Map(this.labels.map((label) => [label.key, label]));
     this.outbox = new Outbox(queue.desk);
     const saved = new Set(this.verdicts.map(({ id }) => id));
-    const unsent = this.outbox.items.map(({ verdict }) => verdict).filter(({ id }) => !saved.has(id));
+    const unsent = this.outbox.items
+      .map(({ verdict }) => verdict)
+      .filter(({ id }) => !saved.has(id));
     this.#given = [...this.verdicts, ...unsent];
     this.outbox.addEventListener("change", () => this.#dropRefused());
     this.#count();
@@ -53,7 +58,9 @@ export class Desk extends EventTarget {
 
   /** A verdict that the server refuses does not count, unless it is tried again. */
   #dropRefused() {
-    const changed = this.outbox.items.filter(({ verdict, refusal }) => Boolean(refusal) === this.#given.includes(verdict));
+    const changed = this.outbox.items.filter(
+      ({ verdict, refusal }) => Boolean(refusal) === this.#given.includes(verdict),
+    );
     for (const { verdict, refusal } of changed) {
       this.#given = this.#given.filter(({ id }) => id !== verdict.id);
       if (!refusal) this.#given.push(verdict);
@@ -62,8 +69,12 @@ export class Desk extends EventTarget {
   }
 
   #count() {
-    const undone = new Set(this.#given.filter(({ decision }) => decision === "undo").map(({ subject }) => subject));
-    this.#history = this.#given.filter(({ id, subject }) => this.byKey.has(subject) && !undone.has(id));
+    const undone = new Set(
+      this.#given.filter(({ decision }) => decision === "undo").map(({ subject }) => subject),
+    );
+    this.#history = this.#given.filter(
+      ({ id, subject }) => this.byKey.has(subject) && !undone.has(id),
+    );
     this.standing = new Map(this.#history.map((verdict) => [verdict.subject, verdict]));
     this.dispatchEvent(new Event("change"));
   }

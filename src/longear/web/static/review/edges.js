@@ -17,8 +17,17 @@ export class Edges {
   /** `bench` has the `draft`, takes a `change` to it, and has the `stage` that plays it. */
   constructor(bench) {
     this.bench = bench;
-    const whole = button([icon("play"), "Span", this.#length], () => bench.stage.play(), { class: "quiet", title: "Play the span (P)" });
-    this.element = el("div", { class: "edges" }, this.#group("start", "Start", "S"), whole, this.#group("end", "End", "D"));
+    const whole = button([icon("play"), "Span", this.#length], () => bench.stage.play(), {
+      class: "quiet",
+      title: "Play the span (P)",
+    });
+    this.element = el(
+      "div",
+      { class: "edges" },
+      this.#group("start", "Start", "S"),
+      whole,
+      this.#group("end", "End", "D"),
+    );
   }
 
   show() {
@@ -55,10 +64,16 @@ export class Edges {
     this.#held = edge;
     if (edge === "start") {
       const start = clamp(time, 0, duration - SHORTEST);
-      this.bench.change({ start, end: start < draft.end ? draft.end : Math.min(start + length, duration) });
+      this.bench.change({
+        start,
+        end: start < draft.end ? draft.end : Math.min(start + length, duration),
+      });
     } else {
       const end = clamp(time, SHORTEST, duration);
-      this.bench.change({ end, start: end > draft.start ? draft.start : Math.max(end - length, 0) });
+      this.bench.change({
+        end,
+        start: end > draft.start ? draft.start : Math.max(end - length, 0),
+      });
     }
   }
 
@@ -67,12 +82,23 @@ export class Edges {
       const time = parseTime(input.value);
       if (!Number.isNaN(time)) this.move(edge, time);
     };
-    const onkeydown = (event) => ["Enter", "Escape"].includes(event.key) && !composing(event) && input.blur();
-    const input = el("input", { class: "clock", "aria-label": name, autocomplete: "off", onchange: typed, onblur: () => this.bench.label && this.show(), onkeydown });
+    const onkeydown = (event) =>
+      ["Enter", "Escape"].includes(event.key) && !composing(event) && input.blur();
+    const input = el("input", {
+      class: "clock",
+      "aria-label": name,
+      autocomplete: "off",
+      onchange: typed,
+      onblur: () => this.bench.label && this.show(),
+      onkeydown,
+    });
     const group = el(
       "div",
       { class: "edge", role: "group", "aria-label": `${name} edge` },
-      button([name, el("kbd", { class: "wide-only" }, key)], () => this.hear(edge), { class: "quiet", title: `Play the ${edge} (${key})` }),
+      button([name, el("kbd", { class: "wide-only" }, key)], () => this.hear(edge), {
+        class: "quiet",
+        title: `Play the ${edge} (${key})`,
+      }),
       iconButton("minus", `${name} earlier`, () => this.nudge(-STEP, edge)),
       input,
       iconButton("plus", `${name} later`, () => this.nudge(STEP, edge)),

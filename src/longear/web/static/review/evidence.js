@@ -30,18 +30,30 @@ export function nearby(stage, label, span) {
   const line = (entry) =>
     el(
       "li",
-      { class: overlap(entry, span) > Math.min(0.3, (entry.end - entry.start) / 2) ? "" : "outside", style: tint(entry.kind) },
+      {
+        class: overlap(entry, span) > Math.min(0.3, (entry.end - entry.start) / 2) ? "" : "outside",
+        style: tint(entry.kind),
+      },
       button(
         [
           el("time", {}, clock(entry.start)),
-          el("span", { lang: scriptOf(entry.text) }, entry.kind !== "speech" && el("b", {}, KINDS[entry.kind].name), entry.text),
+          el(
+            "span",
+            { lang: scriptOf(entry.text) },
+            entry.kind !== "speech" && el("b", {}, KINDS[entry.kind].name),
+            entry.text,
+          ),
         ],
         () => stage.player.play(entry.start, entry.end),
         { class: "quiet", tabindex: -1 },
       ),
     );
-  const lines = found.sort((a, b) => a.start - b.start).slice(0, MOST_ENTRIES).map(line);
-  const title = found[0]?.kind === "planted" ? "Every planted edit" : "The annotation here, unverified";
+  const lines = found
+    .sort((a, b) => a.start - b.start)
+    .slice(0, MOST_ENTRIES)
+    .map(line);
+  const title =
+    found[0]?.kind === "planted" ? "Every planted edit" : "The annotation here, unverified";
   return lines.length > 0 && [el("h3", { class: "eyebrow" }, title), el("ul", {}, lines)];
 }
 
@@ -49,7 +61,10 @@ export function nearby(stage, label, span) {
 export function verdictList(verdicts, label, adopt) {
   const line = ({ reviewer, decision, content, note, ruling }, at) => {
     const accepted = decision === "accept";
-    const words = accepted && [content.text !== label.text && content.text, content.detail !== label.detail && content.detail];
+    const words = accepted && [
+      content.text !== label.text && content.text,
+      content.detail !== label.detail && content.detail,
+    ];
     return el(
       "li",
       { class: accepted ? "accepted" : "rejected" },
@@ -62,14 +77,23 @@ export function verdictList(verdicts, label, adopt) {
         accepted && words.filter(Boolean).map((text) => el("q", { lang: scriptOf(text) }, text)),
         note && el("em", {}, note),
       ),
-      accepted && button(["Use", el("kbd", { class: "wide-only" }, at + 1)], () => adopt(content), { class: "small" }),
+      accepted &&
+        button(["Use", el("kbd", { class: "wide-only" }, at + 1)], () => adopt(content), {
+          class: "small",
+        }),
     );
   };
-  return verdicts.length > 0 && el("ul", { class: "others", "aria-label": "Verdicts" }, verdicts.map(line));
+  return (
+    verdicts.length > 0 &&
+    el("ul", { class: "others", "aria-label": "Verdicts" }, verdicts.map(line))
+  );
 }
 
 /** A lane for each person's span. */
 export const verdictLanes = (verdicts) =>
   verdicts
     .filter(({ decision }) => decision === "accept")
-    .map(({ reviewer, content }) => [reviewer, [{ ...content, label: clocks(content, 1), colour: "good" }]]);
+    .map(({ reviewer, content }) => [
+      reviewer,
+      [{ ...content, label: clocks(content, 1), colour: "good" }],
+    ]);

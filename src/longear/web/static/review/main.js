@@ -16,13 +16,34 @@ const VIEWS = { labels: "Labels", agreement: "Agreement", export: "Export" };
 const root = document.getElementById("app");
 
 const go = (view) => (location.hash = view);
-const here = () => (Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "labels");
+const here = () =>
+  Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "labels";
 const bar = (title, ...more) =>
-  el("header", { class: "bar review-bar" }, el("h1", { class: "brand" }, el("img", { src: "/static/icon.svg", alt: "longear", width: 26 }), el("span", { class: "clipped" }, title)), more);
+  el(
+    "header",
+    { class: "bar review-bar" },
+    el(
+      "h1",
+      { class: "brand" },
+      el("img", { src: "/static/icon.svg", alt: "longear", width: 26 }),
+      el("span", { class: "clipped" }, title),
+    ),
+    more,
+  );
 
 async function start() {
-  fill(root, bar("Review"), el("main", { class: "work" }, el("div", { class: "queue" }, skeleton(12)), el("div", { class: "bench-sheet" }, skeleton(6))));
-  const failed = (error) => fill(root, bar("Review"), failedState("The labels cannot be loaded", error, start));
+  fill(
+    root,
+    bar("Review"),
+    el(
+      "main",
+      { class: "work" },
+      el("div", { class: "queue" }, skeleton(12)),
+      el("div", { class: "bench-sheet" }, skeleton(6)),
+    ),
+  );
+  const failed = (error) =>
+    fill(root, bar("Review"), failedState("The labels cannot be loaded", error, start));
   get("/api/queue").then((queue) => show(new Desk(queue)), failed);
 }
 
@@ -31,14 +52,43 @@ function show(desk) {
   const bench = new Bench(desk, queue);
   const idle = el("div", { class: "idle" });
   const work = el("main", { class: "work" }, queue.element, bench.element, idle);
-  const views = { labels: work, agreement: el("main", { class: "results" }), export: el("main", { class: "results" }) };
-  const links = Object.entries(VIEWS).map(([view, name]) => el("a", { href: `#${view}`, onclick: (event) => event.detail && event.target.blur() }, name));
+  const views = {
+    labels: work,
+    agreement: el("main", { class: "results" }),
+    export: el("main", { class: "results" }),
+  };
+  const links = Object.entries(VIEWS).map(([view, name]) =>
+    el("a", { href: `#${view}`, onclick: (event) => event.detail && event.target.blur() }, name),
+  );
   const showKeys = bindShortcuts({ bench, queue, working: () => here() === "labels", go });
   const { word, banner } = savingState(desk.outbox);
-  const drawer = iconButton("describe", "Show or hide the queue", () => (go("labels"), work.classList.toggle("listing")), { class: "quiet round narrow-only" });
-  const who = el("span", { class: "who clipped" }, desk.reviewer, desk.settling && el("b", {}, "settling"));
-  const tools = el("div", { class: "review-tools" }, word, notesButton(desk.notes), who, pageButtons(showKeys), drawer);
-  fill(root, bar(desk.set, el("nav", { class: "views" }, links), tools), banner, Object.values(views));
+  const drawer = iconButton(
+    "describe",
+    "Show or hide the queue",
+    () => (go("labels"), work.classList.toggle("listing")),
+    { class: "quiet round narrow-only" },
+  );
+  const who = el(
+    "span",
+    { class: "who clipped" },
+    desk.reviewer,
+    desk.settling && el("b", {}, "settling"),
+  );
+  const tools = el(
+    "div",
+    { class: "review-tools" },
+    word,
+    notesButton(desk.notes),
+    who,
+    pageButtons(showKeys),
+    drawer,
+  );
+  fill(
+    root,
+    bar(desk.set, el("nav", { class: "views" }, links), tools),
+    banner,
+    Object.values(views),
+  );
   document.title = `${desk.set} · review · longear`;
 
   const route = () => {
@@ -55,7 +105,10 @@ function show(desk) {
     bench.open(queue.current, play);
   });
   // The figures are of saved verdicts, so they follow the last one in.
-  desk.outbox.addEventListener("change", () => desk.outbox.items.length || here() === "labels" || route());
+  desk.outbox.addEventListener(
+    "change",
+    () => desk.outbox.items.length || here() === "labels" || route(),
+  );
   addEventListener("hashchange", route);
   route();
   queue.filter();
@@ -63,29 +116,74 @@ function show(desk) {
 }
 
 function notesButton(notes) {
-  const list = () => dialog("Parts of the set that cannot be read", notes.map((note) => el("p", { class: "note-line" }, sentence(note))));
-  return notes.length > 0 && button([icon("warning"), count(notes.length, "problem")], list, { class: "small quiet bad problems" });
+  const list = () =>
+    dialog(
+      "Parts of the set that cannot be read",
+      notes.map((note) => el("p", { class: "note-line" }, sentence(note))),
+    );
+  return (
+    notes.length > 0 &&
+    button([icon("warning"), count(notes.length, "problem")], list, {
+      class: "small quiet bad problems",
+    })
+  );
 }
 
 function nothingInHand(desk, queue, bench) {
   const left = desk.labels.length - desk.standing.size;
   const onward = (name, filter) => button(name, () => queue.reset(filter), { class: "primary" });
-  const actions = (...buttons) => el("div", { class: "actions" }, buttons, desk.canUndo && button("Undo the last", () => bench.undo()));
+  const actions = (...buttons) =>
+    el(
+      "div",
+      { class: "actions" },
+      buttons,
+      desk.canUndo && button("Undo the last", () => bench.undo()),
+    );
   const toExport = button("Go to the export", () => go("export"), { class: "primary" });
   if (!desk.labels.length) {
-    return state("wave", "Nothing to review yet", el("p", {}, "This set has no labels. Make some with ", el("code", {}, "longear data tasks"), ", then reload."));
+    return state(
+      "wave",
+      "Nothing to review yet",
+      el(
+        "p",
+        {},
+        "This set has no labels. Make some with ",
+        el("code", {}, "longear data tasks"),
+        ", then reload.",
+      ),
+    );
   }
   if (queue.state.value === "Disputed" && !queue.narrowed) {
-    return state("check", "No disputes are left", "Wherever several people judged a label, they agree or a ruling stands.", actions(toExport));
+    return state(
+      "check",
+      "No disputes are left",
+      "Wherever several people judged a label, they agree or a ruling stands.",
+      actions(toExport),
+    );
   }
   if (!left && (queue.shown.length || (queue.state.value === "To do" && !queue.narrowed))) {
-    const accepted = [...desk.standing.values()].filter(({ decision }) => decision === "accept").length;
+    const accepted = [...desk.standing.values()].filter(
+      ({ decision }) => decision === "accept",
+    ).length;
     const summary = `You accepted ${count(accepted, "label")} and rejected ${whole(desk.labels.length - accepted)}.`;
     return state("check", "Every label is judged", summary, actions(toExport));
   }
-  const rest = left ? onward(`Go on to the other ${whole(left)}`, "To do") : onward("Show everything", "Everything");
-  if (queue.shown.length) return state("check", "These are all judged", "Nothing is left under these filters.", actions(rest));
-  return state("search", "No labels match", "Nothing passes these filters.", el("div", { class: "actions" }, onward("Clear the filters", left ? "To do" : "Everything")));
+  const rest = left
+    ? onward(`Go on to the other ${whole(left)}`, "To do")
+    : onward("Show everything", "Everything");
+  if (queue.shown.length)
+    return state(
+      "check",
+      "These are all judged",
+      "Nothing is left under these filters.",
+      actions(rest),
+    );
+  return state(
+    "search",
+    "No labels match",
+    "Nothing passes these filters.",
+    el("div", { class: "actions" }, onward("Clear the filters", left ? "To do" : "Everything")),
+  );
 }
 
 start();

@@ -59,7 +59,8 @@ export class Outbox extends EventTarget {
     this.#sending = true;
     clearTimeout(this.#timer);
     let item;
-    while ((item = this.items.find(({ refusal }) => !refusal)) && (await this.#deliver(item))) this.#tell();
+    while ((item = this.items.find(({ refusal }) => !refusal)) && (await this.#deliver(item)))
+      this.#tell();
     this.#sending = false;
     if (this.failure) this.#timer = setTimeout(() => this.send(), RETRY);
     this.#tell();
@@ -69,7 +70,9 @@ export class Outbox extends EventTarget {
     try {
       await post("/api/verdicts", item.verdict);
       // A refused verdict that was sent again later would overrule this newer one.
-      const replaced = this.refused.filter(({ verdict }) => verdict.subject === item.verdict.subject);
+      const replaced = this.refused.filter(
+        ({ verdict }) => verdict.subject === item.verdict.subject,
+      );
       for (const done of [item, ...replaced]) this.#remove(done);
       this.failure = null;
     } catch (error) {

@@ -8,7 +8,7 @@ import { clamp, clock } from "../time.js";
 import { same } from "./desk.js";
 import { KINDS, tint } from "./kinds.js";
 
-const ROW = 52; // pixels, as in review.css
+const ROW = 52; // pixels, as in queue.css
 const SPARE = 4; // rows drawn beyond each end
 
 export class Queue extends EventTarget {
@@ -16,7 +16,11 @@ export class Queue extends EventTarget {
   shown = [];
   current = null;
   #rows = el("div", { class: "queue-rows", role: "listbox", "aria-label": "Labels" });
-  #list = el("div", { class: "queue-list", tabindex: -1, onscroll: eachFrame(() => this.#draw()) }, this.#rows);
+  #list = el(
+    "div",
+    { class: "queue-list", tabindex: -1, onscroll: eachFrame(() => this.#draw()) },
+    this.#rows,
+  );
   #bar = el("progress", { "aria-label": "Judged" });
   #done = el("strong");
   #left = el("span", { class: "muted" });
@@ -37,10 +41,15 @@ export class Queue extends EventTarget {
     };
     const held = (field) => new Set(desk.labels.map((label) => label[field]));
     const [kinds, recordings] = [held("kind"), held("recording")];
-    this.state = this.#select("Show", Object.keys(this.states).map((name) => [name, name]));
+    this.state = this.#select(
+      "Show",
+      Object.keys(this.states).map((name) => [name, name]),
+    );
     this.kind = this.#select("Kind", [
       ["", "All kinds"],
-      ...Object.keys(KINDS).filter((kind) => kinds.has(kind)).map((kind) => [kind, KINDS[kind].name]),
+      ...Object.keys(KINDS)
+        .filter((kind) => kinds.has(kind))
+        .map((kind) => [kind, KINDS[kind].name]),
     ]);
     this.recording = this.#select("Recording", [
       ["", "All recordings"],
@@ -52,7 +61,8 @@ export class Queue extends EventTarget {
       "aria-label": "Filter by words",
       oninput: (event) => event.isComposing || this.filter(),
       oncompositionend: () => this.filter(),
-      onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && !composing(event) && this.search.blur(),
+      onkeydown: (event) =>
+        ["Enter", "Escape"].includes(event.key) && !composing(event) && this.search.blur(),
     });
     this.element = el(
       "aside",
@@ -70,7 +80,11 @@ export class Queue extends EventTarget {
   }
 
   filter() {
-    const [kind, recording, words] = [this.kind.value, this.recording.value, this.search.value.trim().toLowerCase()];
+    const [kind, recording, words] = [
+      this.kind.value,
+      this.recording.value,
+      this.search.value.trim().toLowerCase(),
+    ];
     this.scope = this.desk.labels.filter(
       (label) =>
         (!kind || label.kind === kind) &&
@@ -79,7 +93,10 @@ export class Queue extends EventTarget {
     );
     this.shown = this.scope.filter(this.states[this.state.value]);
     setStyle(this.#rows, { height: `${this.shown.length * ROW}px` });
-    this.open(this.shown.find((label) => !this.desk.standing.has(label.key)) ?? this.shown[0] ?? null, false);
+    this.open(
+      this.shown.find((label) => !this.desk.standing.has(label.key)) ?? this.shown[0] ?? null,
+      false,
+    );
     this.#update();
   }
 
@@ -120,15 +137,25 @@ export class Queue extends EventTarget {
     };
     let pointed = false;
     const watchers = { onpointerdown: () => (pointed = true), onkeydown: () => (pointed = false) };
-    const select = el("select", { "aria-label": name, onchange, ...watchers }, options.map(([value, text]) => el("option", { value }, text)));
+    const select = el(
+      "select",
+      { "aria-label": name, onchange, ...watchers },
+      options.map(([value, text]) => el("option", { value }, text)),
+    );
     return select;
   }
 
   #update() {
     const counted = this.desk.settling ? this.shown : this.scope;
     const open = counted.filter((label) => !this.desk.standing.has(label.key));
-    const [flagged, done] = [open.filter((label) => label.flags.length).length, counted.length - open.length];
-    setText(this.#done, `${whole(done)} of ${whole(counted.length)} ${this.desk.settling ? "ruled on" : "judged"}`);
+    const [flagged, done] = [
+      open.filter((label) => label.flags.length).length,
+      counted.length - open.length,
+    ];
+    setText(
+      this.#done,
+      `${whole(done)} of ${whole(counted.length)} ${this.desk.settling ? "ruled on" : "judged"}`,
+    );
     setText(this.#left, flagged ? `${whole(flagged)} flagged left` : "");
     Object.assign(this.#bar, { max: counted.length || 1, value: done });
     this.#draw();
@@ -136,8 +163,14 @@ export class Queue extends EventTarget {
 
   #draw() {
     const first = Math.max(Math.floor(this.#list.scrollTop / ROW) - SPARE, 0);
-    const inSight = this.shown.slice(first, first + Math.ceil(this.#list.clientHeight / ROW) + 2 * SPARE);
-    fill(this.#rows, inSight.map((label, at) => this.#row(label, first + at)));
+    const inSight = this.shown.slice(
+      first,
+      first + Math.ceil(this.#list.clientHeight / ROW) + 2 * SPARE,
+    );
+    fill(
+      this.#rows,
+      inSight.map((label, at) => this.#row(label, first + at)),
+    );
   }
 
   #row(label, place) {
@@ -147,7 +180,9 @@ export class Queue extends EventTarget {
     const worst = label.flags.some((flag) => flag.impossible) ? "impossible" : "doubtful";
     const [mark, picture] = verdict
       ? [accepted ? "accepted" : "rejected", accepted ? "check" : "close"]
-      : label.flags.length ? [worst, "warning"] : ["open"];
+      : label.flags.length
+        ? [worst, "warning"]
+        : ["open"];
     return el(
       "div",
       {
@@ -159,7 +194,11 @@ export class Queue extends EventTarget {
         style: { top: `${place * ROW}px`, ...tint(label.kind) },
         onclick: () => this.open(label),
       },
-      el("span", { class: "queue-mark", role: "img", "aria-label": mark }, picture && icon(picture)),
+      el(
+        "span",
+        { class: "queue-mark", role: "img", "aria-label": mark },
+        picture && icon(picture),
+      ),
       el("span", { class: "queue-text clipped", lang: scriptOf(text) }, text),
       el(
         "span",

@@ -15,8 +15,14 @@ export function savingState(outbox) {
     word.classList.toggle("bad", troubled);
     banner.hidden = !troubled;
     const [title, text] = failure
-      ? [`${count(items.length, "verdict")} not saved yet.`, `${sentence(failure)} This browser keeps them, and goes on trying.`]
-      : [`${count(refused.length, "verdict")} refused.`, troubled ? sentence(refused[0].refusal) : ""];
+      ? [
+          `${count(items.length, "verdict")} not saved yet.`,
+          `${sentence(failure)} This browser keeps them, and goes on trying.`,
+        ]
+      : [
+          `${count(refused.length, "verdict")} refused.`,
+          troubled ? sentence(refused[0].refusal) : "",
+        ];
     if (shown === title + text) return; // Each retry would be read out again.
     shown = title + text;
     fill(

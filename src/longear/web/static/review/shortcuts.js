@@ -10,18 +10,28 @@ const ONCE = /^[arz]$/i; // Held down, these would judge labels that nobody look
 export function bindShortcuts({ bench, queue, working, go }) {
   const atWork = (action) => () => working() && action();
   const onLabel = (action) => atWork(() => bench.label && action());
-  const each = (keys, guard = onLabel) => Object.fromEntries(Object.entries(keys).map(([key, action]) => [key, guard(action)]));
+  const each = (keys, guard = onLabel) =>
+    Object.fromEntries(Object.entries(keys).map(([key, action]) => [key, guard(action)]));
   const { edges, wording } = bench;
   const nudges = (prefix, seconds) =>
-    each({ [`${prefix}←`]: () => edges.nudge(-seconds), [`${prefix}→`]: () => edges.nudge(seconds) });
+    each({
+      [`${prefix}←`]: () => edges.nudge(-seconds),
+      [`${prefix}→`]: () => edges.nudge(seconds),
+    });
   const mark = (edge) => () => edges.move(edge, bench.stage.player.time);
   const zoom = (steps) => () => bench.stage.zoom(steps);
   const speed = (steps) => () => changeSpeed(bench.stage.player, steps);
   const [next, previous, undo] = [() => queue.step(1), () => queue.step(-1), () => bench.undo()];
 
-  const repeated = (event) => event.repeat && ONCE.test(event.key) && !event.target.matches("input, textarea");
-  const pressing = (event) => event.repeat && event.key === "Enter" && event.target.matches("button");
-  document.addEventListener("keydown", (event) => (repeated(event) || pressing(event)) && event.preventDefault(), { capture: true });
+  const repeated = (event) =>
+    event.repeat && ONCE.test(event.key) && !event.target.matches("input, textarea");
+  const pressing = (event) =>
+    event.repeat && event.key === "Enter" && event.target.matches("button");
+  document.addEventListener(
+    "keydown",
+    (event) => (repeated(event) || pressing(event)) && event.preventDefault(),
+    { capture: true },
+  );
 
   return bindKeys({
     Judge: [
@@ -34,10 +44,22 @@ export function bindShortcuts({ bench, queue, working, go }) {
     Listen: [
       ["Play or pause", each({ Space: () => bench.stage.player.toggle() })],
       ["Play the span", each({ P: () => bench.stage.play() })],
-      ["Hear and hold the start or end", each({ S: () => edges.hear("start"), D: () => edges.hear("end") })],
-      ["Hear what lies outside them", each({ "Shift S": () => edges.hear("start", true), "Shift D": () => edges.hear("end", true) })],
+      [
+        "Hear and hold the start or end",
+        each({ S: () => edges.hear("start"), D: () => edges.hear("end") }),
+      ],
+      [
+        "Hear what lies outside them",
+        each({
+          "Shift S": () => edges.hear("start", true),
+          "Shift D": () => edges.hear("end", true),
+        }),
+      ],
       ["Slower or faster", each({ "[": speed(-1), "]": speed(1) })],
-      ["Zoom, or fit the span", each({ "-": zoom(-1), "+": zoom(1), "=": zoom(1), 0: () => bench.stage.frame() })],
+      [
+        "Zoom, or fit the span",
+        each({ "-": zoom(-1), "+": zoom(1), "=": zoom(1), 0: () => bench.stage.frame() }),
+      ],
     ],
     Edit: [
       [`Nudge the held edge by ${STEP} s`, nudges("", STEP)],
@@ -45,12 +67,18 @@ export function bindShortcuts({ bench, queue, working, go }) {
       ["Start or end at the playhead", each({ I: mark("start"), O: mark("end") })],
       ["Edit the text", each({ E: () => wording.edit("text") })],
       ["Leave a note", each({ N: () => wording.edit("note") })],
-      ["Pick an option or version", each(Object.fromEntries([1, 2, 3, 4].map((n) => [n, () => bench.pick(n - 1)])))],
+      [
+        "Pick an option or version",
+        each(Object.fromEntries([1, 2, 3, 4].map((n) => [n, () => bench.pick(n - 1)]))),
+      ],
       ["Drop the edits", each({ U: () => bench.revert() })],
     ],
     Page: [
       ["Filter by words", each({ "/": () => queue.search.select() }, atWork)],
-      ["Labels, agreement or export", { L: () => go("labels"), G: () => go("agreement"), X: () => go("export") }],
+      [
+        "Labels, agreement or export",
+        { L: () => go("labels"), G: () => go("agreement"), X: () => go("export") },
+      ],
     ],
   });
 }

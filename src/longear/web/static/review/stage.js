@@ -33,7 +33,10 @@ export class Stage extends EventTarget {
     const player = new Player(`${url}/audio`, duration);
     const timeline = new Timeline(player, signal);
     Object.assign(this, { name, player, timeline });
-    const above = controls(timeline, (steps) => this.zoom(steps), ["Fit the span (0)", () => this.frame()]);
+    const above = controls(timeline, (steps) => this.zoom(steps), [
+      "Fit the span (0)",
+      () => this.frame(),
+    ]);
     const waiting = el("p", { class: "stage-waiting muted", role: "status" }, "Reading the audio…");
     this.element = el("div", { class: "stage" }, above, timeline.element, waiting);
 
@@ -42,10 +45,15 @@ export class Stage extends EventTarget {
       this.error ??= error;
       this.dispatchEvent(new Event("failure"));
     };
-    const drawn = bytes(`${url}/waveform`, signal).then((levels) => ((timeline.levels = levels), waiting.remove()), fail);
+    const drawn = bytes(`${url}/waveform`, signal).then(
+      (levels) => ((timeline.levels = levels), waiting.remove()),
+      fail,
+    );
     get(`${url}/annotation`, signal).then(({ entries }) => this.#annotate(entries), fail);
     // The waveform's request fails with the cause, which an audio element is never told.
-    player.addEventListener("failure", () => drawn.then(() => fail(new Error("the audio stopped; check that longear is still running"))));
+    player.addEventListener("failure", () =>
+      drawn.then(() => fail(new Error("the audio stopped; check that longear is still running"))),
+    );
     player.addEventListener("jump", () => (this.#from = player.time));
     player.addEventListener("tick", () => this.#listen());
     timeline.addEventListener("select", () => this.#selected());
@@ -113,12 +121,19 @@ export class Stage extends EventTarget {
     if (!selection || this.#label.kind === "question") this.timeline.selection = this.#span;
     else {
       const within = (time) => clamp(time, 0, this.player.duration);
-      this.dispatchEvent(new CustomEvent("span", { detail: { start: within(selection.start), end: within(selection.end) } }));
+      this.dispatchEvent(
+        new CustomEvent("span", {
+          detail: { start: within(selection.start), end: within(selection.end) },
+        }),
+      );
     }
   }
 
   #annotate(entries) {
-    const forwards = ({ start, end }) => ({ start: Math.max(Math.min(start, end), 0), end: Math.max(start, end, 0) });
+    const forwards = ({ start, end }) => ({
+      start: Math.max(Math.min(start, end), 0),
+      end: Math.max(start, end, 0),
+    });
     this.entries = entries.map((entry) => ({ ...entry, ...forwards(entry) }));
     this.#lay();
     this.dispatchEvent(new Event("annotated"));
@@ -126,11 +141,23 @@ export class Stage extends EventTarget {
 
   #lay() {
     const lane = ([label, items]) => ({ kind: "lane", label, height: LANE, items });
-    const item = (entry) => ({ ...entry, label: entry.text, colour: KINDS[entry.kind].colour, brief: entry.kind !== "speech" });
+    const item = (entry) => ({
+      ...entry,
+      label: entry.text,
+      colour: KINDS[entry.kind].colour,
+      brief: entry.kind !== "speech",
+    });
     const tracks = Object.entries(KINDS)
       .filter(([kind]) => kind !== "DAC" || this.#label.kind === "DAC")
-      .map(([kind, { lane }]) => [lane, this.entries.filter((entry) => entry.kind === kind).map(item)])
+      .map(([kind, { lane }]) => [
+        lane,
+        this.entries.filter((entry) => entry.kind === kind).map(item),
+      ])
       .filter(([, items]) => items.length);
-    this.timeline.rows = [RULER, { ...WAVE, height: cramped.matches ? 64 : 96 }, ...[...this.#extra, ...tracks].map(lane)];
+    this.timeline.rows = [
+      RULER,
+      { ...WAVE, height: cramped.matches ? 64 : 96 },
+      ...[...this.#extra, ...tracks].map(lane),
+    ];
   }
 }

@@ -18,7 +18,9 @@ export class Wording {
   /** `bench` has the `draft`, and takes a `change` to it. */
   constructor(bench) {
     this.bench = bench;
-    [this.text, this.detail, this.note] = ["text", "detail", "note"].map((name) => this.#field(name));
+    [this.text, this.detail, this.note] = ["text", "detail", "note"].map((name) =>
+      this.#field(name),
+    );
     Object.assign(this.note, { placeholder: "Note (N)", ariaLabel: "Note" });
     this.detailRow = el("label", { class: "detail" }, this.#names.detail, this.detail);
     const main = el("label", { class: "words" }, this.#names.text, this.text);
@@ -38,7 +40,10 @@ export class Wording {
     this.detailRow.hidden = !kind.detail || isChoice(label);
     this.#was.hidden = draft.text === label.text;
     fill(this.#was, "Was: ", el("s", {}, label.text));
-    fill(this.#options, label.options.map((text, at) => this.#option(text, LETTERS[at])));
+    fill(
+      this.#options,
+      label.options.map((text, at) => this.#option(text, LETTERS[at])),
+    );
     this.#options.hidden = !label.options.length;
   }
 
@@ -48,14 +53,20 @@ export class Wording {
   }
 
   choose(at) {
-    if (isChoice(this.bench.label) && this.bench.label.options[at]) this.bench.change({ detail: LETTERS[at] });
+    if (isChoice(this.bench.label) && this.bench.label.options[at])
+      this.bench.change({ detail: LETTERS[at] });
   }
 
   #option(text, letter) {
     if (!isChoice(this.bench.label)) return el("p", { class: "option" }, text);
     const checked = String(this.bench.draft.detail === letter);
     const onclick = () => this.bench.change({ detail: letter });
-    return el("button", { class: "option", role: "radio", "aria-checked": checked, onclick }, el("b", {}, letter), text);
+    return el(
+      "button",
+      { class: "option", role: "radio", "aria-checked": checked, onclick },
+      el("b", {}, letter),
+      text,
+    );
   }
 
   /** Enter leaves the field, and Escape leaves it as it was found: but not an input method's. */
