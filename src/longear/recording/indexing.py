@@ -16,10 +16,10 @@ import numpy as np
 
 from longear.jobs import Progress, exclusive, no_progress
 from longear.models import hub
+from longear.models.arrays import Arrays
 from longear.recording.options import SCRIPTS, Options
 from longear.span import Span
 from longear.store import Entry, home
-from longear.store.encoding import Arrays
 from longear.tracks import edits, sounds, speakers, speech
 from longear.tracks.records import Event, Tracks
 

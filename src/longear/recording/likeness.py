@@ -5,9 +5,9 @@ from pathlib import Path
 
 from longear import audio
 from longear.errors import InputError
+from longear.models.arrays import Arrays
 from longear.reasoning import Match
 from longear.span import Span, parse_span
-from longear.store.encoding import Arrays
 from longear.tracks import sounds
 from longear.tracks.records import Tracks
 

@@ -12,11 +12,11 @@ from typing import Any
 
 from longear import jobs
 from longear.audio import Block, Source
+from longear.models.arrays import Arrays
 from longear.models.ear import Ear
 from longear.models.runtime import release_memory
 from longear.models.whisper.model import FRAME_RATE
 from longear.recording.options import Options
-from longear.store.encoding import Arrays
 from longear.tracks import edits, sounds, speakers
 from longear.tracks.speech import SpeechSettings
 from longear.tracks.speech.transcriber import Said, Transcriber

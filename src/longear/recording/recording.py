@@ -10,6 +10,7 @@ from typing import Any
 from longear import audio
 from longear.errors import InputError
 from longear.jobs import Progress, no_progress
+from longear.models.arrays import Arrays
 from longear.reasoning import (
     Answer,
     Caption,
@@ -31,7 +32,6 @@ from longear.recording.succession import inherit
 from longear.span import Span, parse_time
 from longear.store import Entry, Index
 from longear.store.corrections import Correction
-from longear.store.encoding import Arrays
 from longear.store.succession import Succession
 from longear.thinkers.factory import ThinkerMaker, admit, thinker_maker
 from longear.tracks.labels import Track

@@ -10,12 +10,10 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from longear.models.arrays import Array, Arrays
 from longear.span import Span
 from longear.tracks.records import Event, Utterance, Voice, Word
-
-Arrays = dict[str, NDArray[Any]]
 
 # NumPy reads a header with `ast`, which before Python 3.11.8 may fail when two threads are in it.
 _PARSING = threading.Lock()
@@ -79,7 +77,7 @@ def read_arrays(data: bytes) -> Arrays:
     return {name: _read_array(buffer) for name in json.loads(buffer.readline())}
 
 
-def _read_array(buffer: io.BytesIO) -> NDArray[Any]:
+def _read_array(buffer: io.BytesIO) -> Array:
     """`np.load` parses every header anew, which for small arrays is most of its time."""
     np.lib.format.read_magic(buffer)
     length = buffer.read(2)

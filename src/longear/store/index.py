@@ -13,10 +13,11 @@ from typing import Any, TypeVar
 
 from longear import audio
 from longear.errors import AudioError, StoreError
+from longear.models.arrays import Arrays
 from longear.store.catalogue import Catalogue, stamp_of
 from longear.store.corrections import Change, Correction, corrected, read_changes
 from longear.store.database import Database, home
-from longear.store.encoding import READERS, Arrays, read_arrays, read_records, to_json, write_arrays
+from longear.store.encoding import READERS, read_arrays, read_records, to_json, write_arrays
 from longear.store.ledger import StoredLedger
 from longear.tracks.records import Tracks
 

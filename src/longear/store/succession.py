@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from longear.models.arrays import Arrays
 from longear.store.corrections import Correction
-from longear.store.encoding import Arrays, read_arrays
+from longear.store.encoding import read_arrays
 from longear.store.index import CORRECTIONS, Entry
 
 _LATEST_FIRST = """

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from longear.span import Span
 from longear.thinkers.builtin import numbers
+from longear.thinkers.builtin.figures import in_figures
 from longear.thinkers.builtin.lexical import cue, cut, data, has
 from longear.thinkers.builtin.numbers import CLOCK, LENGTH, NUMBER, TIME
 from longear.thinkers.builtin.plan import Clock, Order, Plan, Relation
@@ -35,16 +36,17 @@ Reading = tuple[re.Match[str], Order, float | None, float | None]
 
 def take_times(text: str, duration: float) -> tuple[str, tuple[Relation, ...]]:
     """`text` without its times, and the relations that they stand for."""
-    relations = []
+    relations, typed = [], text
     # These patterns take 50 ms to compile, and most queries have no time in them.
     timed = cue(r"\d:\d+|\d+s|\d*(?:{hours}|{minutes}|{seconds})").search(text)
+    text = in_figures(text) if timed else text
     for reader in (_ranges, _edges, _sides, _points, _parts) if timed else (_parts,):
         for found, order, start, end in reader(text, duration):
             if start is not None and end is not None and start <= end:
                 relations.append(Relation(order, Plan(Clock(Span(start, end)))))
                 text = cut(text, found)
                 break
-    return text, tuple(relations)
+    return text if relations else typed, tuple(relations)
 
 
 def _ranges(text: str, duration: float) -> Iterator[Reading]:

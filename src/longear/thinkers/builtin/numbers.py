@@ -5,18 +5,16 @@ from contextlib import suppress
 
 from longear.errors import InputError
 from longear.span import parse_time
+from longear.thinkers.builtin.figures import HAN_UNDER_100, SMALL, TENS, in_figures, value
 from longear.thinkers.builtin.lexical import cue, data
 
 _WORDS = data("words")
-_NUMBERS = {word: n for n, word in enumerate(_WORDS["numbers"].split(), 1)}
-_NUMBERS |= _WORDS["other_numbers"]
+_NUMBERS = SMALL | TENS | _WORDS["other_numbers"]
 _ORDINALS = {word: n for n, word in enumerate(_WORDS["ordinals"].split(), 1)}
-_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
-_HAN_NUMBER = "[一二三四五六七八九]?十[一二三四五六七八九]?|[零一二三四五六七八九两]"
 _UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
 _SPELLED = "|".join(sorted(_NUMBERS, key=len, reverse=True))  # "sixty" before "six"
 
-NUMBER = rf"(?:\d{{1,6}}(?:\.\d+)?|{_SPELLED}|{_HAN_NUMBER})"
+NUMBER = rf"(?:\d{{1,6}}(?:\.\d+)?|{_SPELLED}|{HAN_UNDER_100})"
 ORDINAL = (
     rf"(?:{'|'.join(_WORDS['other_ordinals'])}|{'|'.join(_ORDINALS)}"
     rf"|\d{{1,4}}(?:st|nd|rd|th)|(?:倒数)?第 ?{NUMBER}|(?:number |#){NUMBER})"
@@ -28,14 +26,11 @@ TIME = rf"(?:{CLOCK}|{LENGTH}|minute {NUMBER})"
 
 def number(text: str) -> float | None:
     """The first number in `text`, in figures or in words."""
-    found = cue(NUMBER).search(text)
+    found = cue(NUMBER).search(in_figures(text))
     if not found:
         return None
     word = found[0].lower()
-    if "十" in word:
-        tens, _, ones = word.partition("十")
-        return 10 * _DIGITS.get(tens, 1) + _DIGITS.get(ones, 0)
-    return float((_NUMBERS | _DIGITS).get(word, word))
+    return float(_NUMBERS.get(word, word) if word.isascii() else value(word))
 
 
 def ordinal(text: str) -> int:
@@ -66,5 +61,5 @@ def unit_of(text: str) -> int:
 
 def times(text: str, form: str = TIME) -> list[float]:
     """Every time of that form in `text`, in seconds."""
-    found = (seconds(time[0]) for time in cue(form).finditer(text))
+    found = (seconds(time[0]) for time in cue(form).finditer(in_figures(text)))
     return [time for time in found if time is not None]

@@ -1,0 +1,50 @@
+import pytest
+
+from longear.thinkers.builtin import numbers
+from longear.thinkers.builtin.clock import take_times
+
+
+@pytest.mark.parametrize(
+    ("query", "start", "end"),
+    [
+        ("dog in the first twenty-five minutes", 0, 1500),
+        ("dog in the first forty five seconds", 0, 45),
+        ("dog in the first seventy minutes", 0, 4200),
+        ("dog in the first two hundred and ten seconds", 0, 210),
+        ("dog in the last half hour", 8200, 10_000),
+        ("dog in the first two and a half minutes", 0, 150),
+        ("dog after an hour and a half", 5400, 5400),
+        ("dog around one hour twenty minutes", 4800, 4800),
+        ("dog about half an hour in", 1800, 1800),
+        ("dog from twenty-one to twenty-three minutes", 1260, 1380),
+        ("前半小时的dog", 0, 1800),
+        ("一个半小时之后的dog", 5400, 5400),
+        ("前一百二十秒的dog", 0, 120),
+        ("两分半之后的dog", 150, 150),
+    ],
+)
+def test_a_spelled_time_is_read_whole(query, start, end):
+    text, (relation,) = take_times(query, 10_000)
+    span = relation.anchor.target.span
+    assert (text, span.start, span.end) == ("dog", start, end)
+
+
+@pytest.mark.parametrize(
+    "query", ["he waits for twenty-five minutes", "a second dog", "the twenty-second cough"]
+)
+def test_a_query_that_points_at_no_time_stays_as_typed(query):
+    assert take_times(query, 10_000) == (query, ())
+
+
+@pytest.mark.parametrize(
+    ("option", "count"),
+    [
+        ("Twenty-five times", 25),
+        ("a hundred", 100),
+        ("一百零五次", 105),
+        ("十二次", 12),
+        ("never", 0),
+    ],
+)
+def test_a_spelled_count_is_read_whole(option, count):
+    assert numbers.number(option) == count
