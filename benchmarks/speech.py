@@ -27,7 +27,7 @@ from longear import audio, jobs
 from longear.models import hub
 from longear.tracks.speech import ENGLISH_MODEL, MULTILINGUAL_MODEL
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "talk.opus"
+EXAMPLES = ("examples/talk.opus", "tests/data/mandarin.opus")
 
 
 def timed(command):
@@ -106,7 +106,8 @@ def main():
     parser.add_argument("scenes", type=Path)
     parser.add_argument("names", nargs="+")
     arguments = parser.parse_args()
-    run_longear(EXAMPLE)  # Converts the models, and brings them into the disk cache.
+    for example in EXAMPLES:  # These convert the models, and bring them into the disk cache.
+        run_longear(Path(__file__).parents[1] / example)
     print("| recording | system | seconds | x real time | x peer | error % | edges ms | peak MB |")
     print("|---" * 8 + "|")
     for name in arguments.names:

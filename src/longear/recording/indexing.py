@@ -6,6 +6,7 @@ A track is stored with its own settings and those of all that it was made from.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
@@ -115,14 +116,11 @@ class _Indexing:
         from longear.audio import BLOCK_SECONDS
 
         ledger = self._entry.arrays("frames", self._heard)
-        blocks = [
-            ledger.get(str(n)) or {} for n in range(math.ceil(self._whole.end / BLOCK_SECONDS))
-        ]
-        if all(blocks):
-            return _joined(blocks)
-        listening = self._listening()
-        listening.measure()
-        return _joined(listening.blocks)
+        count = math.ceil(self._whole.end / BLOCK_SECONDS)
+        try:
+            return _joined((ledger.get(str(number)) for number in range(count)), count)
+        except LookupError:
+            return _joined(self._listening().measure(), count)
 
     @property
     def _whole(self) -> Span:
@@ -135,7 +133,6 @@ class _Indexing:
         words = self._entry.values("words", self._settings["transcript"])
         said = listening.transcribe(self._speech, words)
         self._entry.save_audio(listening.source)
-        self.frames = _joined(listening.blocks)
         self._save(transcript=sentences(said, self._whole.end))
         words.clear()
 
@@ -185,5 +182,15 @@ class _Indexing:
         return model and hub.identity(model)
 
 
-def _joined(blocks: list[Arrays]) -> Arrays:
-    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+def _joined(blocks: Iterable[Arrays | None], count: int) -> Arrays:
+    """Filled in block by block, so that hours of frames are never held twice."""
+    joined, filled = Arrays(), Counter[str]()
+    for block in blocks:
+        if block is None:
+            raise LookupError
+        for name, part in block.items():
+            if name not in joined:  # No block is longer than the first.
+                joined[name] = np.empty((count * len(part), *part.shape[1:]), part.dtype)
+            joined[name][filled[name] : filled[name] + len(part)] = part
+            filled[name] += len(part)
+    return {name: array[: filled[name]] for name, array in joined.items()}

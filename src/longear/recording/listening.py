@@ -30,7 +30,7 @@ _MEASURED, _ENCODED, _READ = 0.2, 0.8, 1.0
 
 
 class Listening:
-    """One pass. Afterwards `blocks` holds what was measured in each block."""
+    """One pass. Afterwards the ledger holds what was measured in each block, by its number."""
 
     def __init__(
         self, source: Source, options: Options, ledger: jobs.Ledger[Arrays], progress: jobs.Progress
@@ -39,11 +39,11 @@ class Listening:
         self._threads = options.threads or jobs.cores()
         self._workers = min(self._threads, _MOST_WORKERS)
         self._meter = _Meter(source.estimated_duration, progress)
-        self.blocks: list[Arrays] = []
 
-    def measure(self) -> None:
-        for _ in self._measured():
+    def measure(self) -> Iterator[Arrays]:
+        for _, measured in self._measured():
             self._meter.report()
+            yield measured
 
     def transcribe(self, settings: SpeechSettings, ledger: jobs.Ledger[Any]) -> list[Said]:
         """Measure, and transcribe as well."""
@@ -56,7 +56,11 @@ class Listening:
         def work(batch: list[Window]) -> list[Said]:
             return transcriber.transcribe(self._meter.marking(batch, _ENCODED))
 
-        windows = pack(self._meter.counting(speech_only(self._measured())))
+        heard = (
+            framed(round(block.start * FRAME_RATE), block.samples, measured["speech"])
+            for block, measured in self._measured()
+        )
+        windows = pack(self._meter.counting(speech_only(heard)))
         batches = ((_key(batch), batch) for batch in self._batches(windows))
         said: list[Said] = []
         for batch, rows in jobs.run(batches, work, ledger, self._workers):
@@ -65,7 +69,7 @@ class Listening:
             release_memory()
         return said
 
-    def _measured(self) -> Iterator[Window]:
+    def _measured(self) -> Iterator[tuple[Block, Arrays]]:
         ear = Ear()
 
         def work(block: Block) -> Arrays:
@@ -77,12 +81,12 @@ class Listening:
             }
 
         blocks = ((str(number), block) for number, block in enumerate(self.source.blocks()))
-        for block, measured in jobs.run(blocks, work, self._ledger, self._workers):
-            self.blocks.append(measured)
+        done = jobs.run(blocks, work, self._ledger, self._workers)
+        for count, (block, measured) in enumerate(done, 1):
             self._meter.heard = block.end
-            if len(self.blocks) % _BATCH == 0:
+            if count % _BATCH == 0:
                 release_memory()
-            yield framed(round(block.start * FRAME_RATE), block.samples, measured["speech"])
+            yield block, measured
 
     def _batches(self, windows: Iterable[Window]) -> Iterator[list[Window]]:
         """Batches shrink towards the end, so that all workers finish together."""

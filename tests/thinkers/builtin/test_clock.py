@@ -17,6 +17,9 @@ from longear.thinkers.builtin.clock import take_times
         ("dog around one hour twenty minutes", 4800, 4800),
         ("dog about half an hour in", 1800, 1800),
         ("dog from twenty-one to twenty-three minutes", 1260, 1380),
+        ("dog after an hour and a quarter", 4500, 4500),
+        ("dog between one hundred and two hundred seconds", 100, 200),
+        ("第一个半小时的dog", 0, 1800),
         ("前半小时的dog", 0, 1800),
         ("一个半小时之后的dog", 5400, 5400),
         ("前一百二十秒的dog", 0, 120),
@@ -30,10 +33,22 @@ def test_a_spelled_time_is_read_whole(query, start, end):
 
 
 @pytest.mark.parametrize(
-    "query", ["he waits for twenty-five minutes", "a second dog", "the twenty-second cough"]
+    "query",
+    [
+        "he waits for twenty-five minutes",
+        "applause after a minute of silence",
+        "the twenty-second cough",
+    ],
 )
 def test_a_query_that_points_at_no_time_stays_as_typed(query):
     assert take_times(query, 10_000) == (query, ())
+
+
+@pytest.mark.parametrize(
+    "content", ['he says "wait a minute"', "speaker 1 on a hundred years of war", "一百万的预算"]
+)
+def test_amounts_beside_a_time_stay_as_typed(content):
+    assert take_times(f"{content} after twenty-five minutes", 10_000)[0] == content
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from longear.span import Span
 from longear.thinkers.builtin import numbers
-from longear.thinkers.builtin.figures import in_figures
+from longear.thinkers.builtin.figures import as_typed, in_figures
 from longear.thinkers.builtin.lexical import cue, cut, data, has
 from longear.thinkers.builtin.numbers import CLOCK, LENGTH, NUMBER, TIME
 from longear.thinkers.builtin.plan import Clock, Order, Plan, Relation
@@ -46,7 +46,7 @@ def take_times(text: str, duration: float) -> tuple[str, tuple[Relation, ...]]:
                 relations.append(Relation(order, Plan(Clock(Span(start, end)))))
                 text = cut(text, found)
                 break
-    return text if relations else typed, tuple(relations)
+    return (as_typed(text, typed), tuple(relations)) if relations else (typed, ())
 
 
 def _ranges(text: str, duration: float) -> Iterator[Reading]:

@@ -1,8 +1,9 @@
 """Write amounts of several words in figures, so that "twenty-five" is never read as "five"."""
 
 import re
+from difflib import SequenceMatcher
 
-from longear.thinkers.builtin.lexical import cue, data
+from longear.thinkers.builtin.lexical import cue, data, tidy
 
 _WORDS = data("words")
 SMALL = {word: n for n, word in enumerate(_WORDS["numbers"].split(), 1)}
@@ -12,7 +13,7 @@ _HAN_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], str
 _ONES = "|".join(list(SMALL)[:9])
 _TENS_AND_ONES = rf"(?:{'|'.join(TENS)})[- ](?:{_ONES})"
 _UNDER_100 = "|".join([_TENS_AND_ONES, *TENS, *reversed(SMALL)])
-_ENGLISH = rf"(?:a|{_ONES}) hundred(?: (?:and )?(?:{_UNDER_100}))?|{_TENS_AND_ONES}"
+_ENGLISH = rf"(?:a|{_ONES}) hundred(?: (?:and )?(?:{_UNDER_100})\b(?! hundred))?|{_TENS_AND_ONES}"
 _HAN = "[一二两三四五六七八九]百(?:[一二三四五六七八九]十|零)?[一二三四五六七八九]?"
 HAN_UNDER_100 = "[一二三四五六七八九]?十[一二三四五六七八九]?|[零一二两三四五六七八九]"
 _UNIT = "(?:{hours}|{minutes}|{seconds})"
@@ -29,8 +30,18 @@ def in_figures(text: str) -> str:
     for halves in (rf"{_COUNT}(?: and a half |个半)({_UNIT})", rf"{_COUNT} ({_UNIT}) and a half"):
         text = cue(halves).sub(lambda found: f"{value(found[1])}.5 {found[2]}", text)
     text = cue(rf"{_COUNT}分半钟?").sub(lambda found: f"{value(found[1])}.5分钟", text)
-    spelled = rf"({_UNDER_100}|an?(?= (?:hour|minute)))(?=[ -]{_UNIT})"
+    spelled = rf"({_UNDER_100}|an?(?= (?:hour|minute)))(?=[ -]{_UNIT}\b(?! of))"
     return cue(spelled).sub(lambda found: str(value(found[0])), text)
+
+
+def as_typed(rest: str, typed: str) -> str:
+    """What is left of `in_figures(typed)`, spelled as it was: those amounts were content."""
+    old, new = (re.findall(r"[A-Za-z0-9.]+\W*|.", text) for text in (typed, in_figures(typed)))
+    for kind, first, stop, new_first, new_stop in SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "replace":  # The next word tells this figure from one that was typed.
+            figures, words = "".join(new[new_first : new_stop + 1]), "".join(old[first : stop + 1])
+            rest = rest.replace(tidy(figures), tidy(words), 1)
+    return rest
 
 
 def value(amount: str) -> int:

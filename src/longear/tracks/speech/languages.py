@@ -13,7 +13,7 @@ import numpy as np
 from longear.models.arrays import Array
 from longear.models.whisper.model import FRAME_RATE, Memory, Whisper
 from longear.tracks.paths import best_path
-from longear.tracks.speech.windows import CERTAIN_SPEECH, Window
+from longear.tracks.speech.windows import Window
 
 Label = TypeVar("Label")
 
@@ -44,7 +44,7 @@ def divide(
     if len(names) == 1:
         return [(slice(0, len(window)), names[0])]
     phrases, spoken = window.phrases(_SHORTEST_PHRASE, _PAUSE), window.spoken()
-    head_start = _HEAD_START_IN_SCRAPS if spoken.mean() < _SCRAPS else _HEAD_START
+    head_start = _HEAD_START_IN_SCRAPS if spoken.mean() < _SCRAPS and not final else _HEAD_START
 
     def odds_in(memory: Memory, parts: Sequence[slice], expected: str | None) -> Array:
         favoured = np.array([name in (*_LIKELY, expected) for name in names])
@@ -53,7 +53,7 @@ def divide(
 
     odds = odds_in(memory, [_WHOLE, *phrases], expected)
     main = names[int(odds[0].argmax())]
-    if main == "en" != expected and not final and _plenty_of_speech(window):
+    if main == "en" != expected and not final and window.surely_speech():
         # So much real English needs no head start to lead, even in noise.
         main = names[int((odds[0] - head_start * np.isin(names, _LIKELY)).argmax())]
     seconds = np.array([[spoken[phrase].sum() / FRAME_RATE] for phrase in phrases], np.float32)
@@ -71,10 +71,6 @@ def divide(
         return names[int(alone.argmax())]
 
     return _joined([part for part, _ in parts], [confirmed(*part) for part in parts])
-
-
-def _plenty_of_speech(window: Window) -> bool:
-    return bool((window.spoken() & (window.speech > CERTAIN_SPEECH)).sum() >= _BRIEF * FRAME_RATE)
 
 
 def _joined(parts: Sequence[slice], labels: Sequence[Label]) -> list[tuple[slice, Label]]:

@@ -20,7 +20,7 @@ from longear.tracks.speech.windows import Window
 _STYLE = {"zh": "以下是普通话的句子，请听。"}
 _MAX_GLOSSARY_TOKENS = 200  # Prompt and transcript share the decoder's 448 positions.
 _MAX_TOKENS = 224
-_MOST_BYTES = 60e6  # of encoded windows decoded together: twelve with base, five with small
+_MOST_BYTES = 60e6  # past which the encoded windows are decoded: never with base, at six with small
 _TOKENS_PER_SECOND = 24  # above the fastest speech in the scripts that take most tokens
 
 
@@ -117,7 +117,7 @@ class Transcriber:
         kept = checks.attended(words)
         gaps = checks.skipped(kept, window)
         founded = checks.founded(kept, window, take.passed_over)
-        if founded or not ended:
+        if founded or not ended or (words and window.surely_speech()):
             lost = not ended or checks.lost(words, kept, gaps)
         else:  # What gives no words twice is music or noise, however finely it is cut.
             lost = bool(gaps) and not take.passed_over

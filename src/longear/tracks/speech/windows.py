@@ -9,6 +9,7 @@ since Whisper reads best with most context.
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -79,6 +80,10 @@ class Window:
         """The frames in which something is clearly said."""
         return (self.speech > CLEAR_SPEECH) & ~self.quiet()
 
+    def surely_speech(self) -> bool:
+        """Whether two seconds or more can be nothing else."""
+        return bool((self.spoken() & (self.speech > CERTAIN_SPEECH)).sum() >= 2 * FRAME_RATE)
+
     def audio(self) -> NDArray[np.float32]:
         """The samples, with faint phrases brought up, since Whisper hears those much worse."""
         gains = np.ones((len(self), 1), np.float32)
@@ -123,7 +128,7 @@ def pack(stream: Iterable[Window]) -> Iterator[Window]:
         held = stretch if held is None else held + stretch
         while len(held) > FRAMES + _PAUSE:
             cut = held[: FRAMES + _PAUSE].best_pause(_EARLIEST_CUT, FRAMES, _DB_PER_SECOND)
-            yield held[:cut]
+            yield deepcopy(held[:cut])  # A view would keep all that is held, while it waits.
             held = held[cut:]
     if held is not None and len(held) > FRAMES:
         cut = held.best_pause(_EARLIEST_CUT, FRAMES - FRAME_RATE)
