@@ -16,7 +16,7 @@ _MARGIN = 16  # frames of padding kept whole, in which the last word dies away
 
 # The share of a full window that each round of merging leaves, before the layer at each sixth of
 # the encoder's depth. Merging little and often, and late, costs least accuracy.
-ROUNDS = ((1, 0.87), (1, 0.76), (2, 0.67), (2, 0.6), (3, 0.52), (4, 0.45), (5, 0.4))
+ROUNDS = ((1, 0.87), (1, 0.76), (2, 0.67), (2, 0.6), (3, 0.55), (4, 0.5), (5, 0.47))
 
 
 def entering(heard: int) -> NDArray[np.int64]:

@@ -26,7 +26,7 @@ CONTRAST = 3.0  # over that context
 # Someone who hesitates draws out a few words, and says the rest as ever. An edit changes them all,
 # by half as much again at least; word times are rough, so less is asked.
 FEWEST_WORDS = {"faster": 8, "slower": 11}  # A hesitant phrase can be slow throughout.
-LONGER, SHORTER = 1.25, 0.9
+LONGER, SHORTER = 1.33, 0.9
 SPEECH = 0.3  # probability; very fast speech is often heard as speech but not transcribed
 
 
