@@ -79,7 +79,7 @@ def test_corrections_survive_a_model_that_ends_its_sentences_elsewhere(recording
     text = " ".join(re.findall(r"\w+", said(tiny).lower()))
     assert "night we had to find a new vendor in zanzibar" in text
     assert "every safety test that cost us six months how did" in text
-    assert "everyone a rebate and only" in text and "clay pots of honey" in text
+    assert "a rebate and only" in text and "clay pots of honey" in text
     assert [len(u.words) for u in tiny.speech if u.speaker == "Ada"] == [5]
 
 

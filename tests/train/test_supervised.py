@@ -1,6 +1,7 @@
 import json
 import os
 import socket
+import time
 from dataclasses import replace
 
 import processes
@@ -89,6 +90,7 @@ def test_a_stopped_run_resumes_to_the_very_same_weights(way, blank, train, tmp_p
     for step in (1, 3):  # Before any state is saved, and a step after one.
         with pytest.raises(Stopped):
             train(tmp_path / "parts", progress=stopping_at(step), **WAYS[way])
+        time.sleep(1)  # TensorBoard reads files by name, which is not in order within a second.
     taken = []
     parts = train(tmp_path / "parts", progress=lambda *at: taken.append(at), **WAYS[way])
     assert [done for label, done, _ in taken if label == "training"] == [2, 3, 4, 5]
