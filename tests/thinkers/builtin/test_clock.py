@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from longear.thinkers.builtin import numbers
 from longear.thinkers.builtin.clock import take_times
@@ -63,3 +65,15 @@ def test_amounts_beside_a_time_stay_as_typed(content):
 )
 def test_a_spelled_count_is_read_whole(option, count):
     assert numbers.number(option) == count
+
+
+PIECES = "after |the first |from |to |a |An |and |half |hour |minutes |Twenty-|five |hundred |1.5 |"
+PIECES += "3:20 |of |前|之后|第|一|两|十|百|零|个|半|小时|分|秒"
+
+
+@given(st.lists(st.sampled_from(PIECES.split("|")), max_size=10).map("".join))
+def test_any_jumble_of_amounts_gives_times_in_order_or_is_left_alone(query):
+    text, relations = take_times(query, 10_000)
+    assert relations or text == query
+    assert all(0 <= r.anchor.target.span.start <= r.anchor.target.span.end for r in relations)
+    assert all(time >= 0 for time in numbers.times(query))
