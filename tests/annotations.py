@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from scripts import heard, utterance
-
 from longear.data.annotate.outline import outlined
 from longear.data.folder import SetFolder
 from longear.data.records import Annotation, Sentence, Sound, digest
 from longear.tracks.labels import label
 from longear.tracks.records import Voice
+from scripts import heard, utterance
 
 REFRAIN = "Please remember to subscribe to our weekly newsletter."
 ENGLISH = (

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from longear.audio import BLOCK_SECONDS, RATE, Block, Samples
-from longear.models.ear import Ear
+from longear.models.sound_events import FrontEnd
 from longear.tracks import edits, sounds, speakers
 from longear.tracks.records import Utterance, Word
 
 
 def frames_of(channels: Samples) -> sounds.Frames:
     """Mono or (channels, samples), measured as indexing does it."""
-    ear, blocks, channels = Ear(), [], np.atleast_2d(channels)
+    front_end, blocks, channels = FrontEnd(), [], np.atleast_2d(channels)
     for first in range(0, channels.shape[1], BLOCK_SECONDS * RATE):
         piece = channels[:, first : first + BLOCK_SECONDS * RATE]
         block = Block(first / RATE, piece.mean(0), piece)
-        features = ear.features(block.samples)
+        features = front_end.features(block.samples)
         measured = [track.measure(block, features) for track in (sounds, speakers, edits)]
         blocks.append(measured[0] | measured[1] | measured[2])
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}

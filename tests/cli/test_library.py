@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from media import Track, encode, noise
 from pytest import approx
-from scripts import read_out
 from shelves import shelve
 
 from longear import audio
 from longear.store import Index
 from longear.tracks.records import Tracks
+from scripts import read_out
 
 
 @pytest.fixture(autouse=True)

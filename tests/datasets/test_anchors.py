@@ -26,7 +26,7 @@ from longear.data.review import Review
 from longear.errors import InputError
 from longear.span import format_time
 
-RULES = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/blind_rules.py"))
+RULES = runpy.run_path(str(Path(__file__).parents[2] / "scripts/measure/blind_rules.py"))
 
 
 @pytest.fixture(scope="module")

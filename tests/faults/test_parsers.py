@@ -16,9 +16,9 @@ from longear.bench.sets import read_release
 from longear.errors import InputError
 from longear.reasoning import Grounding, replies
 from longear.reasoning.tasks import MAX_TEXT
+from longear.search.parsing import Parser
+from longear.search.plan import Clock
 from longear.span import parse_span, parse_time
-from longear.thinkers.builtin.parsing import Parser
-from longear.thinkers.builtin.plan import Clock
 
 seeded = settings(
     derandomize=True,

@@ -1,12 +1,12 @@
 import shutil
 
 import pytest
-from scripts import read_out, utterance
 from shelves import shelve
 
 import longear
 from longear.store import Index
 from longear.tracks.records import Event, Tracks, Voice
+from scripts import read_out, utterance
 
 COUNCIL = read_out(
     [

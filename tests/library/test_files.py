@@ -7,8 +7,8 @@ from media import Track, encode, noise
 
 import longear
 from longear.errors import InputError, StoreError
+from longear.indexing.pipeline import alone
 from longear.jobs import no_progress
-from longear.recording.indexing import alone
 
 
 def states(library):

@@ -4,15 +4,15 @@ import shutil
 
 import pytest
 from media import Track, encode, noise
-from scripts import read_out
 from shelves import shelve
 
 import longear
 from longear import Span, audio
 from longear.errors import InputError
+from longear.search.transcript import Transcript
 from longear.store import Index
-from longear.thinkers.builtin.transcript import Transcript
 from longear.tracks.records import Tracks
+from scripts import read_out
 
 
 def places(hits):

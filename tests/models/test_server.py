@@ -6,9 +6,9 @@ from servers import Raw, Request, serving
 
 from longear.errors import InputError, ServerError
 from longear.models import server as client
-from longear.models.server import Server
-from longear.models.server_access import address, key_for
-from longear.models.server_messages import user
+from longear.models.chat.access import address, key_for
+from longear.models.chat.messages import user
+from longear.models.chat.server import Server
 
 HELLO = [user("hello")]
 SECRET = "sk-0123456789abcdef"

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from media import Track, encode
 from processes import run, succeeded
-from scripts import read_out
 
 import longear
 from longear import Span, audio, export
@@ -15,6 +14,7 @@ from longear.errors import InputError
 from longear.recording import corrections
 from longear.store.corrections import corrected
 from longear.tracks.records import Event, Tracks
+from scripts import read_out
 
 TINY = {"speech_model": "openai/whisper-tiny"}
 SUPPLIER = "We had to find a new vendor in Zanzibar, and then repeat every safety test."

@@ -6,13 +6,13 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripts import utterance
 
 from longear.errors import InputError
 from longear.recording import corrections
 from longear.store.corrections import corrected, read_changes
 from longear.store.encoding import to_json
 from longear.tracks.records import Event, Tracks, Utterance, Word
+from scripts import utterance
 
 TALK = Tracks(
     40,

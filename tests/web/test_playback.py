@@ -14,13 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 from processes import until
-from scripts import utterance
 
 from longear import audio
 from longear.tracks.records import Utterance, Word
 from longear.web.app import create_app
 from longear.web.playback import PART, byte_range, playback
 from longear.web.shell import page_app
+from scripts import utterance
 
 LOW_RATE = 8000  # which makes two hours of MP3 quick to decode
 BEFORE, BEEP = 400, 1000  # Hz
@@ -30,7 +30,7 @@ EAR = """registerProcessor("ear", class extends AudioWorkletProcessor {
 LISTEN = """async () => {
     const context = new AudioContext({sampleRate: 16000});
     await context.audioWorklet.addModule("/ear.js");
-    const ear = new AudioWorkletNode(context, "ear");
+    const front_end = new AudioWorkletNode(context, "ear");
     window.heard = [];
     ear.port.onmessage = ({data}) => data.some(Boolean) && heard.push(...data);
     context.createMediaElementSource(document.querySelector("audio")).connect(ear);

@@ -1,7 +1,7 @@
 """Stream, crop and edit samples on the playback clock."""
 
 from longear.audio.container import MAX_HOURS, AudioTrack
-from longear.audio.files import media_files, require_file
+from longear.audio.discovery import media_files, require_file
 from longear.audio.samples import RATE, Samples
 from longear.audio.source import BLOCK_SECONDS, Block, Source, read
 from longear.audio.writing import wav_bytes, write

@@ -10,7 +10,7 @@ from av.container import InputContainer
 from av.format import Flags
 from av.stream import Disposition
 
-from longear.audio.files import require_file
+from longear.audio.discovery import require_file
 from longear.errors import AudioError, InputError
 
 MAX_HOURS = 48
@@ -58,9 +58,7 @@ def open_container(path: Path) -> InputContainer:
     """Open `path` as a local file, whatever its name looks like and whatever it refers to."""
     require_file(path)
     try:
-        return av.open(
-            f"file:{path.absolute()}", container_options=_ALLOWED, metadata_errors="replace"
-        )
+        return av.open(f"file:{path.absolute()}", container_options=_ALLOWED)
     except av.ArgumentError as error:  # which is how FFmpeg refuses a format that is not allowed
         raise AudioError(
             f"{path}: a playlist, or not a valid recording; name an audio or video file"

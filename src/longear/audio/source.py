@@ -18,7 +18,7 @@ from longear.audio.container import (
     promised_end,
 )
 from longear.audio.decoding import Decoder, Marks
-from longear.audio.files import watch
+from longear.audio.discovery import watch
 from longear.audio.samples import RATE, Samples, mono, to_index
 from longear.audio.writing import write_pieces
 from longear.errors import AudioError, InputError

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from longear.bench.items import Item
 from longear.bench.metrics import rubric_score
 from longear.bench.prompts import wording
-from longear.models.server_messages import Completion, Rejected, user
+from longear.models.chat.messages import Completion, Rejected, user
 from longear.reasoning.replies import yes_or_no
 
 if TYPE_CHECKING:
-    from longear.models.server import Server
+    from longear.models.chat import ChatModel
 
 MAX_TOKENS = 1024  # A verdict is one word, but a reasoning model thinks first.
 ASKED = 3  # times, before a criterion is left without a verdict
@@ -19,7 +19,7 @@ ASKED = 3  # times, before a criterion is left without a verdict
 
 @dataclass(frozen=True)
 class Judge:
-    server: "Server"
+    server: "ChatModel"
 
     @classmethod
     def at(cls, url: str, model: str | None = None, **pace: Any) -> "Judge":

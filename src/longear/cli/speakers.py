@@ -13,7 +13,7 @@ from longear.errors import InputError
 from longear.span import format_time
 
 if TYPE_CHECKING:
-    from longear.recording.speakers import Speaker
+    from longear.store.speakers import Speaker
 
 
 @with_options(HEARING)

@@ -5,15 +5,15 @@ from typing import TypeVar
 
 from longear.data.outcomes import BadReply
 from longear.data.wording import prompt
-from longear.models.server import Server
-from longear.models.server_messages import Completion, Part, Rejected, user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import Completion, Part, Rejected, user
 from longear.reasoning.replies import answer_in
 
 Value = TypeVar("Value")
 
 
 def ask(
-    server: Server, parts: list[Part], read: Callable[[str], Value], max_tokens: int, seed: int
+    server: ChatModel, parts: list[Part], read: Callable[[str], Value], max_tokens: int, seed: int
 ) -> Value:
     """What `read` makes of the reply. It raises `BadReply` to say what is wrong with one.
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from longear.data import asking
 from longear.data.records import Annotation, Language, Provenance
 from longear.errors import InputError
-from longear.models.server import Server
+from longear.models.chat import ChatModel
 from longear.recording.options import Options
 from longear.span import Span
 from longear.thinkers.factory import connect
@@ -22,7 +22,7 @@ LANGUAGES: dict[Language, str] = {"EN": "English", "CN": "Chinese"}
 
 @dataclass(frozen=True)
 class Author:
-    server: Server
+    server: ChatModel
     budget: lines.Budget
 
     @classmethod

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from longear.recording.recording import Recording
-from longear.recording.speakers import Speaker
+from longear.store.speakers import Speaker
 from longear.tracks.labels import TRACKS
 
 SCHEMA_VERSION = 1

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from longear.audio.files import MEDIA_SUFFIXES
+from longear.audio.discovery import MEDIA_SUFFIXES
 from longear.errors import InputError
 from longear.export import annotations, document, prose, subtitles
 from longear.jobs import replacing

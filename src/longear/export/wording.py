@@ -2,8 +2,8 @@
 
 from longear.recording.recording import Recording
 from longear.span import Span
-from longear.thinkers.builtin.wording import spoken_language
 from longear.tracks.labels import label
+from longear.tracks.wording import spoken_language
 
 
 def shows_speakers(recording: Recording) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from longear.errors import InputError
+from longear.indexing.pipeline import lock_of
 from longear.jobs import exclusive
 from longear.library.listing import Shelf, holds
 from longear.library.results import Forgotten
-from longear.recording.indexing import lock_of
 from longear.store import Index, home
 
 

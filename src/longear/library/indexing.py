@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from longear import jobs
-from longear.audio.files import media_files
+from longear.audio.discovery import media_files
 from longear.errors import AudioError, ClusterError, ModelError, StoreError
+from longear.indexing import pipeline
 from longear.library.summary import Summary, stored_summary, summarise
-from longear.recording import indexing, remote
+from longear.recording import remote
 from longear.recording.options import Options
-from longear.recording.succession import inherit
+from longear.recording.reidentification import inherit
 from longear.store import Index
-from longear.store.succession import Succession
+from longear.store.inheritance import Inheritance
 
 # Every other file would fail in the same way.
 _FATAL = (ClusterError, ModelError, StoreError)
@@ -92,7 +93,7 @@ def index(
         heard.add(keys[file.path])
         if report.state == "new":
             entry = store.known(file.path, keys[file.path])
-            report = replace(report, stranded=len(Succession(entry).stranded()))
+            report = replace(report, stranded=len(Inheritance(entry).stranded()))
         yield replace(report, path=file.path)
         if ray and report.state == "new":
             progress("Files", number, len(files))
@@ -114,7 +115,7 @@ def _look_up(store: Index, file: _File) -> tuple[str, Report | None]:
     except Exception as error:
         return str(file.path), _failure(file, error)
     chosen = Options.of(file.options, entry.options)
-    summary = stored_summary(entry) if indexing.is_current(entry, chosen) else None
+    summary = stored_summary(entry) if pipeline.is_current(entry, chosen) else None
     if summary:
         entry.remember(chosen.to_remember())
     return entry.digest, Report(file.path, "done", summary) if summary else None
@@ -127,7 +128,7 @@ def _index(file: _File, progress: jobs.Progress = jobs.no_progress) -> Report:
         progress(f"{file.path.name} {label}", done, total)
 
     recording = open(file.path, progress=tell, **file.options)
-    with indexing.alone(recording.entry, tell):  # so that it is not forgotten meanwhile
+    with pipeline.alone(recording.entry, tell):  # so that it is not forgotten meanwhile
         recording.prepare(tell)
         return Report(file.path, "new" if recording.entry.changed else "done", summarise(recording))
 

@@ -9,23 +9,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from longear.errors import InputError
+from longear.indexing.pipeline import is_current
 from longear.jobs import Progress, no_progress
 from longear.library import forgetting, indexing
 from longear.library.listing import Listing, Shelf
-from longear.library.results import Forgotten, Hit, Hits, Suggestion
+from longear.library.results import Forgotten, Hits, Suggestion
 from longear.library.suggestions import suggest
 from longear.library.summary import Summary, stored_summary
 from longear.reasoning import Grounding, Match, Move, Step, Trace, Traced, Trajectory
-from longear.recording.indexing import is_current
 from longear.recording.options import Options
 from longear.recording.recording import Recording, check_search, open
+from longear.search.results import Hit
 from longear.store import Index
 from longear.thinkers.factory import ThinkerMaker, thinker_maker
 
 if TYPE_CHECKING:
-    from longear.library.overview import Overview
-    from longear.recording.gist import Gist
     from longear.recording.likeness import Example
+    from longear.search.index import SearchIndex
+    from longear.search.overview import Overview
 
 LIMIT = 50  # matches
 KEPT_OPEN = 8  # recordings, each with its tracks and its thinker in memory
@@ -48,7 +49,7 @@ class Library:
             raise InputError(f"{path}: no such file or folder; check the path")
         self._index = Index()
         self._shelf = Shelf(self.path, confined, self._index)
-        self._gists: dict[str | None, Gist] = {}
+        self._gists: dict[str | None, SearchIndex] = {}
         self._overview: Overview | None = None
         self._lock = threading.Lock()
         self._opened = lru_cache(KEPT_OPEN)(self._recording)
@@ -135,13 +136,15 @@ class Library:
     def _find(
         self, ready: Sequence[Listing], task: Grounding, limit: int | None, progress: Progress
     ) -> tuple[list[Hit], Trace, bool]:
-        from longear.library.search import LibrarySearch
+        from longear.search.collection import LibrarySearch
 
         if not ready:
             return [], (), False
         overview = self._survey(ready, progress)
         files = {gist: listing.path for gist, listing in zip(overview.gists, ready, strict=True)}
-        search = LibrarySearch(study=overview, view=(), query=task.query, files=files, limit=limit)
+        search = LibrarySearch(
+            document=overview, view=(), query=task.query, files=files, limit=limit
+        )
         another = self._chosen.server or self._chosen.checkpoint or self._chosen.baseline
         hits = search.run(guess=task.guess or bool(another))
         steps = tuple(Step(Move(thought)) for thought in search.thoughts)
@@ -192,10 +195,10 @@ class Library:
 
     def _survey(self, ready: Sequence[Listing], progress: Progress) -> "Overview":
         """What is held in memory for searching, brought up to date."""
-        from longear.library.overview import Overview
+        from longear.search.overview import Overview
 
         with self._lock:
-            gists: list[Gist] = []
+            gists: list[SearchIndex] = []
             for listing in ready:  # Only one that has to be made again reports any progress.
                 gists.append(
                     self._gist(listing, lambda *_: progress("Reading", len(gists), len(ready)))
@@ -205,13 +208,13 @@ class Library:
                 self._overview = Overview.of(gists)
             return self._overview
 
-    def _gist(self, listing: Listing, progress: Progress) -> "Gist":
-        from longear.recording.gist import Gist
+    def _gist(self, listing: Listing, progress: Progress) -> "SearchIndex":
+        from longear.search.index import SearchIndex
 
         if (gist := self._gists.get(listing.id)) and gist.revision == listing.revision:
             return gist
         entry = self._index.known(listing.path, listing.id or "")
-        return Gist.of(entry, progress, self._chosen.threads)
+        return SearchIndex.of(entry, progress, self._chosen.threads)
 
     def _outdated(self, listing: Listing) -> bool:
         if not (listing.id and listing.state == "indexed"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from longear.audio.files import media_files
+from longear.audio.discovery import media_files
 from longear.errors import AudioError
 from longear.store import Index
 from longear.store.catalogue import Place, stamp_of

@@ -5,20 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from longear.library.listing import Listing
-from longear.reasoning import Match, Trace, Traced
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Hit(Match):
-    """A match in one of a library's recordings."""
-
-    file: Path
-    id: str
-    """The recording's, as in its `Listing`."""
-
-    @classmethod
-    def of(cls, match: Match, file: Path, id: str) -> "Hit":
-        return cls(match.start, match.end, match.score, match.text, match.speaker, file=file, id=id)
+from longear.reasoning import Trace, Traced
+from longear.search.results import Hit
 
 
 class Hits(Traced[Hit]):

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from longear.library.results import Suggestion
-from longear.recording.speakers import Speaker
 from longear.store.corrections.names import is_given
+from longear.store.speakers import Speaker
 from longear.tracks.records import Voice
 
-# Set on the voices of benchmarks/names.py; see docs/library.md.
+# Set on the voices of scripts/measure/names.py; see docs/library.md.
 ALIKE = 0.65  # cosine
 LEAD = 0.05  # over the closest voice of any other name
 

@@ -56,9 +56,8 @@ def stored_summary(entry: Entry) -> Summary | None:
 
 
 def _ledger(entry: Entry) -> Ledger[Any]:
-    from longear.recording import gist
-    from longear.thinkers.builtin import transcript
+    from longear.search import index, transcript
 
     # The sounds are made last, and their settings hold those of every other track.
-    prepared = [gist.VERSION, transcript.VERSIONS]
+    prepared = [index.VERSION, transcript.VERSIONS]
     return entry.values("summary", {"sounds": entry.settings("sounds"), "prepared": prepared})

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from longear.audio import BLOCK_SECONDS, RATE, Samples
-from longear.recording.indexing import frame_settings
+from longear.indexing.pipeline import frame_settings
 from longear.recording.recording import Recording
 
 LEVEL_RATE = 25  # a second, as in the frames that indexing keeps

@@ -29,7 +29,7 @@ from typing import Any
 
 from longear.reasoning import replies
 from longear.reasoning.loop import Settings
-from longear.reasoning.results import Caption, Match, Reply, Section
+from longear.reasoning.results import Caption, Reply, Section
 from longear.reasoning.tasks import (
     DenseCaptioning,
     Grounding,
@@ -41,6 +41,7 @@ from longear.reasoning.tasks import (
 )
 from longear.reasoning.timeline import section_range
 from longear.reasoning.trajectory import Move, Step, Trajectory
+from longear.search.results import Match
 from longear.span import Span, format_time
 
 Message = dict[str, str]

@@ -7,7 +7,7 @@ from functools import cached_property
 from longear.errors import InputError, ModelError
 from longear.reasoning.heard import Heard
 from longear.reasoning.loop import Checked, Settings, Thinker, think_crop_answer
-from longear.reasoning.results import Caption, Match, Section
+from longear.reasoning.results import Caption, Section
 from longear.reasoning.tasks import (
     DenseCaptioning,
     Grounding,
@@ -18,6 +18,7 @@ from longear.reasoning.tasks import (
     apart,
 )
 from longear.reasoning.trajectory import Answer, Traced, Trajectory
+from longear.search.results import Match
 from longear.span import Span
 
 # Times are shown in whole seconds, so the shown end of a recording may lie just past the true one.

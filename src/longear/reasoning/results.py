@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from longear.search.results import Match
 from longear.span import Span
 
 
@@ -17,15 +18,6 @@ class Caption(Span):
     """What is heard in a span."""
 
     text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Match(Span):
-    """A place that fits a query. `score` runs from 0 to 1; `text` is what is heard there."""
-
-    score: float
-    text: str
-    speaker: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

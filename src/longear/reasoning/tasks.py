@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from longear.errors import InputError
-from longear.reasoning.results import Caption, Match, Reply
+from longear.reasoning.results import Caption, Reply
+from longear.search.results import Match
 from longear.span import Span
 from longear.tracks.records import Timed
 

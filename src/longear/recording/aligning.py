@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from longear import jobs
+from longear.indexing.pipeline import frames
 from longear.models.whisper.model import FRAME_RATE, Whisper
-from longear.recording.indexing import frames
 from longear.recording.recording import Recording
 from longear.span import Span
 from longear.tracks import sounds
 from longear.tracks.records import Utterance, Word
-from longear.tracks.speech import ENGLISH_MODEL, forcing
+from longear.tracks.speech import ENGLISH_MODEL, forced_alignment
 from longear.tracks.speech.windows import Window, framed
 
 
@@ -40,4 +40,4 @@ def align(
     if heard is None:
         heard = [word for utterance in recording.speech for word in utterance.words]
     model = Whisper(aligner_of(recording), options.threads or jobs.cores(), options.device or "cpu")
-    return forcing.align(sentences, heard, listen, model, recording.heard.whole)
+    return forced_alignment.align(sentences, heard, listen, model, recording.heard.whole)

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from longear.errors import InputError
 from longear.reasoning.reasoner import END_SLACK
 from longear.recording.rewording import ROUNDING, language_at, replacements, reword, words_in
-from longear.recording.speakers import pick, speakers_in
 from longear.span import Span, format_time, hull, parse_span, parse_time
 from longear.store.corrections import Change, Correction
 from longear.store.corrections.anchors import Anchor, reaching
 from longear.store.corrections.events import EventChange
 from longear.store.corrections.names import Attribution, Naming, speaking_times
+from longear.store.speakers import pick, speakers_in
 from longear.tracks.labels import TRACKS, Track
 from longear.tracks.records import Event, Tracks, join_words
 

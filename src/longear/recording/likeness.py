@@ -43,11 +43,11 @@ def _read(like: Example) -> Span | Path:
 
 
 def _measure(path: Path) -> Arrays:
-    from longear.models.ear import Ear
+    from longear.models.sound_events import FrontEnd
 
     for block in audio.Source(path).blocks():
         _check_length(block.end)
-    return sounds.measure(block, Ear().features(block.samples))
+    return sounds.measure(block, FrontEnd().features(block.samples))
 
 
 def _check_length(seconds: float) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from longear.errors import InputError
+from longear.indexing.options import SCRIPTS, IndexOptions
 from longear.thinkers.options import ThinkerOptions
 from longear.tracks.speakers import MOST_SPEAKERS
 
@@ -25,7 +26,6 @@ REMEMBERED = (
     "sound_model",
     "speakers",
 )
-SCRIPTS = ("simplified", "traditional")
 MAX_GLOSSARY = 100_000  # bytes: thousands of terms, more than any speech model's prompt takes
 MAX_COUNT = 1024  # threads, steps or a track's number
 
@@ -33,23 +33,9 @@ _BETWEEN_TERMS = re.compile(r"[\r\n\t,;，；、]")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(ThinkerOptions):
+class Options(ThinkerOptions, IndexOptions):
     """An option left at None is what the recording was last indexed with, or else the default."""
 
-    speech_model: str | None = None
-    """A Whisper checkpoint: its name on the hub, or a folder."""
-    language: str | None = None
-    """The spoken language's code. By default each utterance's own is detected."""
-    glossary: tuple[str, ...] | None = None
-    """Names and terms to spell as given."""
-    script: str | None = None
-    """How Chinese is written: `simplified` or `traditional`."""
-    audio_tracks: tuple[int, ...] | None = None
-    """Which audio tracks to hear, counted from 1."""
-    sound_model: str | None = None
-    """An AudioSet tagger in ONNX: its name on the hub, or a folder."""
-    speakers: int | None = None
-    """How many people speak."""
     steps: int | None = None
     """The most steps that the think-crop-answer loop may take."""
 
@@ -67,6 +53,11 @@ class Options(ThinkerOptions):
                 if not (name in REMEMBERED and value == AUTO)
             }
         )
+
+    @property
+    def speech_device(self) -> str:
+        """With a checkpoint, the device is its own, and need not be one that ONNX Runtime has."""
+        return "cpu" if self.checkpoint else super().speech_device
 
     def to_remember(self) -> dict[str, Any]:
         return {name: value for name in REMEMBERED if (value := getattr(self, name))}

@@ -9,6 +9,7 @@ from typing import Any
 
 from longear import audio
 from longear.errors import InputError
+from longear.indexing.pipeline import alone, frames, index, is_current
 from longear.jobs import Progress, no_progress
 from longear.models.arrays import Arrays
 from longear.reasoning import (
@@ -24,15 +25,14 @@ from longear.reasoning import (
 )
 from longear.recording import corrections
 from longear.recording.corrections import Draft, Where
-from longear.recording.indexing import alone, frames, index, is_current
 from longear.recording.likeness import Example, find_like
 from longear.recording.options import Options
-from longear.recording.speakers import Speaker, speakers_in
-from longear.recording.succession import inherit
+from longear.recording.reidentification import inherit
 from longear.span import Span, parse_time
 from longear.store import Entry, Index
 from longear.store.corrections import Correction
-from longear.store.succession import Succession
+from longear.store.inheritance import Inheritance
+from longear.store.speakers import Speaker, speakers_in
 from longear.thinkers.factory import ThinkerMaker, admit, thinker_maker
 from longear.tracks.labels import Track
 from longear.tracks.records import Event, Tracks, Utterance
@@ -196,7 +196,7 @@ class Recording:
     @property
     def stranded(self) -> list[Correction]:
         """Corrections to other audio that was at this path. They are kept, and not applied."""
-        return Succession(self.entry).stranded()
+        return Inheritance(self.entry).stranded()
 
     def undo(self, id: int | None = None) -> Correction:
         """Take back the correction with that `id`, or else the latest."""
@@ -209,11 +209,11 @@ class Recording:
 
     def prepare(self, progress: Progress = no_progress) -> None:
         """Work out now what the first query would otherwise wait for."""
-        from longear.recording.gist import Gist
+        from longear.search.index import SearchIndex
         from longear.thinkers.builtin import prepare
 
         prepare(self.heard, progress, self.options.threads)
-        Gist.of(self.entry)
+        SearchIndex.of(self.entry)
 
     @cached_property
     def source(self) -> "audio.Source":

@@ -21,7 +21,7 @@ from longear import jobs
 from longear.errors import AudioError, ClusterError, LongearError
 from longear.models import hub
 from longear.recording.options import Options
-from longear.recording.succession import inherit
+from longear.recording.reidentification import inherit
 from longear.store import SCHEMA_VERSION, Entry, Index, transfer
 
 # What changes results, and so goes to the workers. Keys to servers never do.

@@ -8,7 +8,7 @@ from itertools import accumulate
 from longear.span import Span, hull
 from longear.store.corrections.anchors import Anchor, bare, characters, reaching, split, spread
 from longear.store.corrections.text import Patch
-from longear.thinkers.builtin.lexical import HAN, is_chinese
+from longear.text.lexical import HAN, is_chinese
 from longear.tracks.records import UNSPACED, UNSPACED_LANGUAGES, Utterance, Word, join_words
 
 USUAL_WORD = 0.3  # seconds that an added word takes, where a pause has room for it

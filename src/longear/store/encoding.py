@@ -55,6 +55,7 @@ READERS: Mapping[str, Callable[..., Any]] = {
     "edits": read_event,
     "voices": _voice,
     "damage": Span,
+    "hesitations": Word,
 }
 
 

@@ -11,7 +11,7 @@ from longear.store import home
 from longear.thinkers.options import ThinkerOptions
 
 if TYPE_CHECKING:
-    from longear.models.server import Server
+    from longear.models.chat.server import Server
     from longear.thinkers.checkpoint.shared import Checkpoint
 
 ThinkerMaker = Callable[[Heard], Thinker]
@@ -49,7 +49,7 @@ def admit(options: ThinkerOptions, path: Path, tracks: Sequence[int] | None) -> 
 
 def connect(options: ThinkerOptions, flag: str | None = None) -> "Server":
     """A client for the server in `options`, which the user named with `flag`. Nothing is sent."""
-    from longear.models.server import Server
+    from longear.models.chat.server import Server
 
     return Server(
         options.server or "",

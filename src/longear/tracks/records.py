@@ -22,6 +22,10 @@ class Word(Span):
     """A word with its punctuation and no space around it. In Chinese, a character or a few."""
 
     text: str
+    confidence: float | None = None
+    """From 0 to 1, how sure the recogniser was. None for a word that a person wrote."""
+    hesitation: bool = False
+    """Whether it is a filled pause, such as "um"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +82,8 @@ class Tracks:
     voices: tuple[Voice, ...] = ()
     damage: tuple[Span, ...] = ()
     """Audio that the file should hold, but that could not be decoded."""
+    hesitations: tuple[Word, ...] = ()
+    """Filled pauses, which `speech` leaves out. `hesitations.verbatim` puts them in."""
 
     def within(self, span: Span) -> "Tracks":
         """The entries that reach into `span`, whole and still on the recording's clock."""
@@ -93,6 +99,7 @@ class Tracks:
             ambience=inside(self.ambience),
             edits=inside(self.edits),
             damage=inside(self.damage),
+            hesitations=inside(self.hesitations),
         )
 
 

@@ -8,8 +8,8 @@ from statistics import fmean, pstdev
 from longear.bench.metrics import Quality, dac_score
 from longear.reasoning import Caption, DenseCaptioning, Grounding, Settings, TargetedCaptioning
 from longear.reasoning.protocol import well_formed
-from longear.reasoning.results import Match
 from longear.reasoning.trajectory import Trajectory
+from longear.search.results import Match
 from longear.span import Span
 
 # Rewards that differ by rounding alone must not be blown up into a lesson.

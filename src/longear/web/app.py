@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response
 
-from longear.audio.files import MEDIA_SUFFIXES
+from longear.audio.discovery import MEDIA_SUFFIXES
 from longear.export.document import plain
 from longear.web import corrections, recordings, uploads
 from longear.web.desk import Desk, short

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from longear import jobs
 from longear.audio import Source
-from longear.audio.files import MEDIA_SUFFIXES
+from longear.audio.discovery import MEDIA_SUFFIXES
 from longear.errors import AudioError, InputError
 from longear.web.guard import limited
 

@@ -1,7 +1,7 @@
 import pytest
-from scripts import read_out, reasoner, utterance
 
 from longear.tracks.records import Event, Tracks, Voice
+from scripts import read_out, reasoner, utterance
 
 SPEAKERS = {"host": "Speaker 1", "guest": "Speaker 2"}
 

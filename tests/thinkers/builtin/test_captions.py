@@ -3,7 +3,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from scripts import read_out, reasoner
 
 import longear
 from longear.errors import StoreError
@@ -12,6 +11,7 @@ from longear.span import Span
 from longear.thinkers.builtin import BuiltinThinker
 from longear.thinkers.builtin.titles import Context
 from longear.tracks.records import Event, Tracks
+from scripts import read_out, reasoner
 
 CALM, LIVELY = (("energy", "low"),), (("energy", "high"), ("tempo", 128.0))
 

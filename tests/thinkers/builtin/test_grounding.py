@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripts import heard, read_out, reasoner
 
+from longear.search.document import Document
 from longear.span import Span
 from longear.thinkers.builtin import BuiltinThinker, prepare
-from longear.thinkers.builtin.study import Study
 from longear.tracks.records import Event, Tracks
+from scripts import heard, read_out, reasoner
 
 CROWS = [Span(35.843, 36.29), Span(102.337, 102.784), Span(173.201, 173.647)]
 
@@ -179,8 +179,8 @@ def test_candidates_include_passages_when_the_query_reads_as_a_sound(podcast):
 
 
 def test_every_passage_on_a_subject_is_found_without_scoring_all_the_rest(podcast, monkeypatch):
-    scored, quote = [], Study.quote
-    monkeypatch.setattr(Study, "quote", lambda *given: scored.append(given) or quote(*given))
+    scored, quote = [], Document.quote
+    monkeypatch.setattr(Document, "quote", lambda *given: scored.append(given) or quote(*given))
     found = podcast.find("every time someone talks about a parasite that can wipe out the colony")
     assert found[0].overlap(Span(118, 127))
     assert len(scored) <= len(found) + 1

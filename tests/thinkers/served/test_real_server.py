@@ -14,8 +14,8 @@ from servers import lighthouse, script, serving
 from transformers import AutoTokenizer
 
 from longear.errors import ServerError
-from longear.models.server import Server
-from longear.models.server_messages import user
+from longear.models.chat.messages import user
+from longear.models.chat.server import Server
 from longear.reasoning import Heard, NoAnswer, Reasoner, Settings
 from longear.span import Span
 from longear.thinkers.factory import thinker_maker

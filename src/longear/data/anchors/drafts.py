@@ -9,7 +9,7 @@ from longear.data.outcomes import BadReply
 from longear.reasoning.replies import objects_in, span_of, without_letters
 from longear.reasoning.tasks import MAX_TEXT
 from longear.span import Span
-from longear.thinkers.builtin.lexical import words
+from longear.text.lexical import words
 
 Mode = Literal["accuracy", "rubric"]
 Text = Annotated[

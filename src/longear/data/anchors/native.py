@@ -28,7 +28,7 @@ from longear.errors import InputError
 from longear.reasoning import Question, protocol
 from longear.reasoning.replies import choice_in
 from longear.span import Span, format_time, hull
-from longear.thinkers.builtin.lexical import words
+from longear.text.lexical import words
 from longear.thinkers.served import lines
 
 MODES: tuple[Mode, ...] = get_args(Mode)

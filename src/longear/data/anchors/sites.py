@@ -18,7 +18,7 @@ from longear.audio.samples import Samples
 from longear.data.records import Annotation, Sentence
 from longear.reasoning.tasks import Refusal
 from longear.span import Span
-from longear.thinkers.builtin.lexical import HAN, content, is_chinese, terms, words
+from longear.text.lexical import HAN, content, is_chinese, terms, words
 
 OPTIONS = 4
 MOST_EDITS = 3

@@ -25,8 +25,8 @@ from longear.recording.options import Options
 from longear.recording.recording import Recording
 from longear.span import format_time
 from longear.store import Index
-from longear.thinkers.builtin.wording import spoken_language
 from longear.thinkers.factory import connect
+from longear.tracks.wording import spoken_language
 
 VERSION = 1  # Raise it when the same tracks would give another annotation.
 REPLY_SHARE = 0.75  # of `--context`: five minutes of speech take about 4,000 tokens to write down

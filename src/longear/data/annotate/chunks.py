@@ -11,7 +11,7 @@ from longear.data.records import SOUND_TRACKS, TRACKS, Sentence, Sound
 from longear.data.tasks.evidence import CLOSED, alike
 from longear.reasoning.replies import objects_in, spans_in
 from longear.span import Span
-from longear.thinkers.builtin.wording import language_of
+from longear.text.wording import language_of
 from longear.tracks.records import join_words
 
 CHUNK = 300.0  # seconds, as in the paper

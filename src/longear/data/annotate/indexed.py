@@ -14,9 +14,9 @@ from longear.data.records import (
 from longear.data.wording import say
 from longear.recording.recording import Recording
 from longear.span import Span
-from longear.thinkers.builtin.wording import name_of
 from longear.tracks.records import Event, Voice, Word
 from longear.tracks.speech import SpeechSettings
+from longear.tracks.wording import name_of
 
 # Words a minute, or characters in Chinese, between which a pace is not worth a remark.
 USUAL_PACE = {"EN": (140, 200), "CN": (200, 300)}

@@ -12,7 +12,7 @@ from longear.data.outcomes import BadReply
 from longear.data.records import Annotation, Language, Provenance, Sentence
 from longear.data.wording import prompt
 from longear.jobs import Progress
-from longear.models.server import Server
+from longear.models.chat import ChatModel
 from longear.recording.aligning import align, aligner_of
 from longear.recording.recording import Recording
 from longear.span import Span, format_time
@@ -30,7 +30,7 @@ MOST_UNSAID = 0.5  # of the sentences
 def from_model(
     blank: Annotation,
     recording: Recording,
-    server: Server,
+    server: ChatModel,
     room: int,
     seed: int,
     progress: Progress,

@@ -13,8 +13,8 @@ from longear.data.records import digest
 from longear.data.review.checks import Flag, Flagged
 from longear.data.review.claims import Claim, Media
 from longear.errors import AudioError, StoreError
+from longear.indexing.pipeline import is_current
 from longear.library.waveform import LEVEL_RATE, levels, waveform
-from longear.recording.indexing import is_current
 from longear.recording.options import Options
 from longear.recording.recording import Recording
 from longear.store import Entry, Index

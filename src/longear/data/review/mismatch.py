@@ -8,7 +8,7 @@ from longear.data.records import TRACKS, Label
 from longear.data.review.checks import Flag, Flagged
 from longear.data.review.claims import Claim
 from longear.span import Span, merge
-from longear.thinkers.builtin.lexical import HAN, content, normal, terms
+from longear.text.lexical import HAN, content, normal, terms
 
 NEAR = 1.0  # seconds by which an entry may miss a label and still be what it speaks of
 RARE = 3  # A word in more sentences than this points to no one place.

@@ -9,9 +9,9 @@ from longear.data.records import Passage, Sentence, Sound
 from longear.data.tasks.evidence import SURE, Evidence
 from longear.data.tasks.phrasing import Phrasing
 from longear.span import Span, hull
-from longear.thinkers.builtin.lexical import words
+from longear.text.lexical import words
+from longear.text.wording import capital
 from longear.thinkers.builtin.scenery import BELONGS, PRESENT
-from longear.thinkers.builtin.wording import capital
 from longear.tracks.records import join_words
 
 THROUGHOUT = 0.8  # the share of a span that a background fills when it is not said to come or go

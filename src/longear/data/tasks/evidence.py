@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from longear.data.records import Annotation, Sentence, Sound
 from longear.span import Span
-from longear.thinkers.builtin.lexical import content, normal
+from longear.text.lexical import content, normal
 from longear.tracks.labels import labels
 from longear.tracks.speech.matching import letters_of
 

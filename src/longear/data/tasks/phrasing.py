@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from longear.data.records import Annotation, Sentence, Sound
 from longear.data.wording import say, sound_phrase
+from longear.search.voices import height
 from longear.store.corrections.names import is_given
-from longear.thinkers.builtin.voices import height
-from longear.thinkers.builtin.wording import CLEAR_PITCH, series
+from longear.text.wording import series
+from longear.thinkers.builtin.speakers import CLEAR_PITCH
 from longear.tracks.labels import labels
 
 

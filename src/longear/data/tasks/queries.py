@@ -11,7 +11,7 @@ from longear.data.tasks.phrasing import Phrasing
 from longear.data.tasks.quoting import Edge, quotable
 from longear.data.wording import table
 from longear.span import Span, hull
-from longear.thinkers.builtin.lexical import normal
+from longear.text.lexical import normal
 from longear.tracks.speech.matching import letters_of
 
 Timed = TypeVar("Timed", bound=Span)

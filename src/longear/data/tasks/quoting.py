@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Literal
 
 from longear.data.records import Sentence
-from longear.thinkers.builtin.lexical import content, words
+from longear.text.lexical import content, words
 from longear.tracks.records import UNSPACED_LANGUAGES
 
 Edge = Literal["start", "end"] | None

@@ -17,7 +17,7 @@ from longear.data.wording import prompt
 from longear.models.embedder import Embedder
 from longear.reasoning.replies import objects_in
 from longear.span import Span
-from longear.thinkers.builtin.wording import language_of
+from longear.text.wording import language_of
 from longear.thinkers.served.lines import Line, fitted, section_lines, written
 
 MOST_RIVALS = 5  # of sounds, and of speech, that a query is checked against

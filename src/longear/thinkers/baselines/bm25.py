@@ -16,8 +16,8 @@ from longear.reasoning import (
     Trajectory,
 )
 from longear.span import Span
+from longear.text.lexical import listed, terms
 from longear.thinkers.baselines.direct import Direct
-from longear.thinkers.builtin.lexical import listed, terms
 from longear.thinkers.served.clips import windows
 from longear.tracks.records import join_words
 

@@ -3,8 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from longear.models.server import Server
-from longear.models.server_messages import user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import user
 from longear.reasoning import (
     Caption,
     DenseCaptioning,
@@ -57,7 +57,7 @@ class ChanceThinker(Direct):
 class NoAudioThinker(Direct):
     """A model that is told the task and the duration, and nothing else."""
 
-    server: Server
+    server: ChatModel
     max_tokens: int
 
     def think(self, trajectory: Trajectory) -> Move:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from longear.models.server import Server
-from longear.models.server_messages import Part, user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import Part, user
 from longear.reasoning import Move, Trajectory, protocol
 from longear.thinkers.baselines.direct import Direct, as_stated
 from longear.thinkers.served.clips import long_audio
@@ -12,7 +12,7 @@ from longear.thinkers.served.clips import long_audio
 
 @dataclass
 class WholeThinker(Direct):
-    server: Server
+    server: ChatModel
     max_tokens: int
 
     def think(self, trajectory: Trajectory) -> Move:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from longear.models.server import Server
-from longear.models.server_messages import user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import user
 from longear.reasoning import (
     Caption,
     DenseCaptioning,
@@ -29,7 +29,7 @@ WINDOW = 60.0  # seconds
 
 @dataclass
 class WindowThinker(Direct):
-    server: Server
+    server: ChatModel
     max_tokens: int
 
     def think(self, trajectory: Trajectory) -> Move:

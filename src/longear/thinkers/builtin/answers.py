@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from longear.reasoning import Match, Reply
+from longear.search.plan import Plan, Said, has_subject, speech_at
+from longear.search.speech import FOUND
 from longear.span import Span, format_time
+from longear.text.lexical import has
+from longear.text.wording import capital, say, series
 from longear.thinkers.builtin import captions
 from longear.thinkers.builtin.facts import MOMENT, Facts, items_in
-from longear.thinkers.builtin.lexical import has
-from longear.thinkers.builtin.plan import Plan, Said, has_subject, speech_at
 from longear.thinkers.builtin.questions import Ask, Kind
-from longear.thinkers.builtin.spoken import FOUND
-from longear.thinkers.builtin.wording import capital, say, series
 
 MOST_LISTED = 12  # times written out in an answer; all are cited
 LEADS = 3  # passages cited for an open question
@@ -103,7 +103,7 @@ class Answerer:
         parts = "; ".join(self._say("at", what=part.text, time=part.clock()) for part in cited)
         summary = [self._say("listed", things=parts)] if cited else []
         if len(cited) < 2:
-            summary.append(captions.caption(self.facts.search.study, span, span))
+            summary.append(captions.caption(self.facts.search.document, span, span))
         cited = cited or [Match(span.start, span.end, 1.0, summary[0])]
         return Reply(self._say("space").join(summary), None, tuple(cited))
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 
 from longear.reasoning import Caption
+from longear.search.document import Document
 from longear.span import Span, hull
+from longear.text.lexical import cue, words
+from longear.text.wording import capital, say, series
 from longear.thinkers.builtin import titles
 from longear.thinkers.builtin.excerpts import Excerpt, shortening
-from longear.thinkers.builtin.lexical import cue, words
 from longear.thinkers.builtin.scenery import backgrounds, scene, sounds_in, tally
-from longear.thinkers.builtin.study import Study
-from longear.thinkers.builtin.wording import capital, say, series, voice_of
+from longear.thinkers.builtin.speakers import voice_of
 from longear.tracks.records import Tracks
 
 VERSION = 1  # of the noted captions: raise it when the same tracks would give others
@@ -21,10 +22,10 @@ QUOTED_WORDS = range(52, 0, -2)  # tried in turn, until the rest of the caption 
 PAST, THIRD_PERSON = 0.05, 0.02
 
 
-def dense(study: Study, section: Span) -> list[Caption]:
+def dense(document: Document, section: Span) -> list[Caption]:
     """A caption for each passage of `section`. Neighbours that would read the same are joined."""
-    parts = [part.clip(section) for part in study.passages if part.overlap(section)]
-    context, written = titles.Context(study, section), []
+    parts = [part.clip(section) for part in document.passages if part.overlap(section)]
+    context, written = titles.Context(document, section), []
     for text, group in groupby(parts, key=lambda part: _caption(context, part)):
         first, *rest = group
         whole = hull([first, *rest])
@@ -33,15 +34,15 @@ def dense(study: Study, section: Span) -> list[Caption]:
     return written
 
 
-def caption(study: Study, span: Span, section: Span) -> str:
+def caption(document: Document, span: Span, section: Span) -> str:
     """One caption for `span`. What recurs in the `section` around it tells what it is about."""
-    return _caption(titles.Context(study, hull([span, section])), span)
+    return _caption(titles.Context(document, hull([span, section])), span)
 
 
 def _caption(context: titles.Context, span: Span) -> str:
-    tracks, language = context.tracks.within(span), context.study.language
+    tracks, language = context.tracks.within(span), context.document.language
     subject, narrated = titles.subject(context, span), _is_narration(tracks)
-    for quoted in takewhile(bool, shortening(context.study.transcript, span, QUOTED_WORDS)):
+    for quoted in takewhile(bool, shortening(context.document.transcript, span, QUOTED_WORDS)):
         sentences = [
             *_turns(tracks, quoted, subject, narrated, language),
             *_setting(tracks, span, quoted, language),

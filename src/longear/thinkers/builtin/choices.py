@@ -7,11 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from longear.reasoning import Match, Reply
+from longear.search import voices
+from longear.search.plan import Clock, Plan, Said, Sound, has_subject
 from longear.span import Span
-from longear.thinkers.builtin import numbers, support, voices
+from longear.text import numbers
+from longear.text.lexical import cue, has
+from longear.thinkers.builtin import support
 from longear.thinkers.builtin.facts import Facts, items_in
-from longear.thinkers.builtin.lexical import cue, has
-from longear.thinkers.builtin.plan import Clock, Plan, Said, Sound, has_subject
 from longear.thinkers.builtin.questions import Inquiry
 from longear.thinkers.builtin.support import Weighed
 
@@ -79,7 +81,7 @@ class Chooser:
     def _parts(self, options: Sequence[str]) -> Weighed | None:
         """Options such as "in the first half"."""
         ask, search = self.inquiry.first("when"), self.facts.search
-        targets = [search.study.parser()(option).target for option in options] if ask else []
+        targets = [search.document.parser()(option).target for option in options] if ask else []
         parts = [target.span for target in targets if isinstance(target, Clock)]
         if not (ask and len(parts) == len(options) and (found := search(ask.plan)[:1])):
             return None
@@ -134,7 +136,7 @@ class Chooser:
         search, ask = self.facts.search, self.inquiry.asks[0]
         if not has("hear", self.inquiry.open.text):
             return None
-        named = [search.study.namer(option, ask.kind == "sounds") for option in options]
+        named = [search.document.namer(option, ask.kind == "sounds") for option in options]
         if not (any(named) if ask.kind == "sounds" else all(named)):
             return None
         heard = self.facts.sounds(ask.plan if ask.kind else Plan(Said(), ask.plan.relations))
@@ -145,14 +147,14 @@ class Chooser:
         return Weighed("the sounds heard there", scores, found)
 
     def _speakers(self, options: Sequence[str]) -> Weighed | None:
-        study, ask = self.facts.search.study, self.inquiry.first("who")
-        names = [name for name in study.transcript.speakers if name]
+        document, ask = self.facts.search.document, self.inquiry.first("who")
+        names = [name for name in document.transcript.speakers if name]
         described = [voices.take_speaker(option, names) for option in options]
         if not ask or not all(who and not rest for who, rest in described):
             return None
         found = self.facts.speaker(ask.plan)[:1]
         speaker = found[0].speaker if found else None
-        scores = [voices.fit(who, speaker, study.tracks.voices) for who, _ in described if who]
+        scores = [voices.fit(who, speaker, document.tracks.voices) for who, _ in described if who]
         return Weighed("the voice that says it", scores, [found] * len(options), bool(speaker))
 
     def _contents(self, options: Sequence[str]) -> Weighed:
@@ -161,9 +163,7 @@ class Chooser:
             return Weighed("nothing: there is no speech", [0.0] * len(options), [[]] * len(options))
         plan = (ask if ask.kind in ("said", "about") else whole).plan
         if ask.kind == "about" or plan == Plan(Said()):
-            return support.about(
-                search, self.facts.subject(plan) or search.study.heard.whole, options
-            )
+            return support.about(search, self.facts.subject(plan) or search.document.whole, options)
         if not has_subject(plan):
             return support.beside(search, plan, options)
         if has("denial", whole.text):

@@ -9,9 +9,9 @@ import numpy as np
 
 from longear.models.arrays import unit
 from longear.models.embedder import Vectors
+from longear.search.transcript import Transcript
 from longear.span import Span
-from longear.thinkers.builtin.lexical import cue, words
-from longear.thinkers.builtin.transcript import Transcript
+from longear.text.lexical import cue, words
 from longear.tracks.records import Word, join_words
 
 WHOLE_SENTENCE = 22  # words; a longer sentence may be quoted in part

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from longear.reasoning import Match, Section
+from longear.search.engine import Search
+from longear.search.plan import Plan, Relation, Said, Sound, has_subject, speech_at
+from longear.search.speech import FOUND
 from longear.span import Span
-from longear.thinkers.builtin.lexical import content, cue, tidy, without
-from longear.thinkers.builtin.plan import Plan, Relation, Said, Sound, has_subject, speech_at
+from longear.text.lexical import content, cue, tidy, without
 from longear.thinkers.builtin.questions import Ask
-from longear.thinkers.builtin.search import Search
-from longear.thinkers.builtin.spoken import FOUND
 
 MOMENT = 60.0  # seconds; what something shorter "is about" is the section around it
 
@@ -36,7 +36,7 @@ class Facts:
 
     def measured(self, ask: Ask) -> list[Match]:
         """The spans whose length is asked for."""
-        whole = self.search.study.heard.whole
+        whole = self.search.document.whole
         if ask.kind == "gap":
             ends = self.located(ask)
             return [Match(ends[0].end, max(ends[0].end, ends[1].start), 1.0, "")] if ends else []
@@ -46,8 +46,12 @@ class Facts:
 
     def first(self, item: str) -> Match | None:
         """Where the thing that `item` names is first heard. A weak match does to tell an order."""
-        plan = self.search.study.parser()(item)
-        if isinstance(plan.target, Sound) and not self.every(plan) and self.search.study.says(item):
+        plan = self.search.document.parser()(item)
+        if (
+            isinstance(plan.target, Sound)
+            and not self.every(plan)
+            and self.search.document.says(item)
+        ):
             plan = Plan(Said(item))  # "The bees" may be the talk of bees.
         found = self.search(plan)[:1] if has_subject(plan) else self.every(plan)
         text = plan.target.text if has_subject(plan) and isinstance(plan.target, Said) else item
@@ -73,7 +77,7 @@ class Facts:
         """The part of the recording that "what is it about?" is asked of."""
         named = plan.target.text if isinstance(plan.target, Said) else None
         if plan == Plan(Said(named or "")) and not content(without(named or "", "whole")):
-            return self.search.study.heard.whole
+            return self.search.document.whole
         if not (found := self.search.found(plan)):
             return None
         holding = [section.span for section in self.timeline if section.covers(found[0].middle)]
@@ -81,21 +85,21 @@ class Facts:
 
     def speakers(self) -> list[Match]:
         """Each speaker's longest sentence; whoever speaks the most comes first."""
-        study = self.search.study
-        transcript = study.transcript
+        document = self.search.document
+        transcript = document.transcript
         seconds = transcript.voices * (transcript.ends - transcript.starts)[:, None]
         rows = [int(seconds[:, voice].argmax()) for voice in np.argsort(-seconds.sum(0))]
-        return [study.quote(row, row, 1.0) for row in rows if transcript.speech[row].speaker]
+        return [document.quote(row, row, 1.0) for row in rows if transcript.speech[row].speaker]
 
     def speaker(self, plan: Plan) -> list[Match]:
         """The speech whose speaker is asked for, best first."""
-        study = self.search.study
+        document = self.search.document
         if plan != Plan(Said(), place=plan.place):
             return self.search.found(speech_at(plan))
-        if not (plan.place and study.tracks.speech):
+        if not (plan.place and document.tracks.speech):
             return self.speakers()
-        turns = [0, *np.flatnonzero(study.transcript.turns)][plan.place - (plan.place > 0) :]
-        return [study.quote(row, row, 1.0) for row in turns[:1]]
+        turns = [0, *np.flatnonzero(document.transcript.turns)][plan.place - (plan.place > 0) :]
+        return [document.quote(row, row, 1.0) for row in turns[:1]]
 
 
 def items_in(text: str) -> list[str]:

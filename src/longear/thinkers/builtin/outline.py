@@ -7,9 +7,9 @@ import numpy as np
 
 from longear.models.arrays import Floats, unit
 from longear.reasoning import Section, section_range
+from longear.search.document import Document, events
+from longear.search.relations import edges
 from longear.span import Span, hull
-from longear.thinkers.builtin.order import edges
-from longear.thinkers.builtin.study import Study, events
 from longear.thinkers.builtin.titles import title
 
 # What a passage is like: its subject counts 1, and these as much as is given.
@@ -21,32 +21,32 @@ EVEN = 0.05  # of the variance, given up to keep sections of like length
 SHORTEST = 0.35  # of the mean length of the most sections allowed
 
 
-def outline(study: Study) -> list[Section]:
-    fewest, most = section_range(study.tracks.duration)
-    parts = study.passages
+def outline(document: Document) -> list[Section]:
+    fewest, most = section_range(document.tracks.duration)
+    parts = document.passages
     if len(parts) < fewest:
-        parts = _halves(study)
+        parts = _halves(document)
     lengths = np.array([part.duration for part in parts])
-    cuts = _divide(_profiles(study, parts), lengths, fewest, most)
+    cuts = _divide(_profiles(document, parts), lengths, fewest, most)
     spans = [hull(parts[first:stop]) for first, stop in pairwise(cuts)]
     sections: list[Section] = []
     for span in spans:
-        text = title(study, span)
+        text = title(document, span)
         start = sections.pop().start if sections and sections[-1].text == text else span.start
         sections.append(Section(start, span.end, text))
     return sections
 
 
-def _halves(study: Study) -> list[Span]:
+def _halves(document: Document) -> list[Span]:
     """A recording of one passage, cut at its likeliest break."""
-    whole, starts = study.heard.whole, study.transcript.starts
-    cut = float(starts[1 + study.breaks.argmax()]) if len(starts) > 1 else whole.middle
+    whole, starts = document.whole, document.transcript.starts
+    cut = float(starts[1 + document.breaks.argmax()]) if len(starts) > 1 else whole.middle
     return [Span(0.0, cut), Span(cut, whole.end)]
 
 
-def _profiles(study: Study, parts: Sequence[Span]) -> Floats:
+def _profiles(document: Document, parts: Sequence[Span]) -> Floats:
     """A row for each passage: its subject, its voices and its other sounds."""
-    transcript, heard = study.transcript, events(study.tracks)
+    transcript, heard = document.transcript, events(document.tracks)
     numbers: dict[object, int] = {}
     named = ((event.label, dict(event.traits).get("energy")) for event in heard)
     kinds = np.array([numbers.setdefault(kind, len(numbers)) for kind in named], int)

@@ -6,11 +6,11 @@ from typing import Literal, get_args
 
 from longear.reasoning import Question
 from longear.reasoning.replies import without_letters
-from longear.thinkers.builtin import numbers
-from longear.thinkers.builtin.lexical import content, cue, cut, has, normal, tidy, without
-from longear.thinkers.builtin.parsing import WHOLE_SUBJECT, Parser
-from longear.thinkers.builtin.plan import Advert, Order, Plan, Relation, Said, Sound, has_subject
-from longear.thinkers.builtin.study import Study
+from longear.search.document import Document
+from longear.search.parsing import WHOLE_SUBJECT, Parser
+from longear.search.plan import Advert, Order, Plan, Relation, Said, Sound, has_subject
+from longear.text import numbers
+from longear.text.lexical import content, cue, cut, has, normal, tidy, without
 from longear.tracks.labels import label
 
 # In order of precedence: "how many sounds" is a count, and "which sound is first" an order.
@@ -65,54 +65,56 @@ class Inquiry:
         return next((ask for ask in self.asks if ask.kind in kinds), None)
 
 
-def read(question: Question, study: Study) -> Inquiry:
+def read(question: Question, document: Document) -> Inquiry:
     options = without_letters([normal(option) for option in question.options])
-    text, setting = _take_setting(normal(question.text), study)
+    text, setting = _take_setting(normal(question.text), document)
     timed = bool(options) and all(numbers.times(option, numbers.CLOCK) for option in options)
-    open_ = _open(text, setting, study.parser())
+    open_ = _open(text, setting, document.parser())
     asks: list[Ask] = []
     for part in filter(tidy, re.split(_PARTS, text, flags=re.IGNORECASE)):
-        if ask := _ask(part, setting, study, timed):
+        if ask := _ask(part, setting, document, timed):
             asks.append(ask)
             setting = setting or ask.plan
     return Inquiry(tuple(asks or [open_]), open_, tuple(options), question.options)
 
 
-def _take_setting(text: str, study: Study) -> tuple[str, Plan | None]:
+def _take_setting(text: str, document: Document) -> tuple[str, Plan | None]:
     """A clause that only names a sound is what the rest refers to: "I hear a horn. How many?"."""
     for clause in _CLAUSES.split(text)[:-1]:
         if any(has(f"ask_{kind}", clause) for kind in get_args(Kind)):
             break
         rest = text.replace(clause, "", 1).strip()
-        plan = study.parser(eager=has("turn", rest))(without(clause, "preamble"))
+        plan = document.parser(eager=has("turn", rest))(without(clause, "preamble"))
         if isinstance(plan.target, Sound | Advert):
-            return rest, Plan(_as_heard(plan.target, study), plan.relations, plan.place)
+            return rest, Plan(_as_heard(plan.target, document), plan.relations, plan.place)
     return text, None
 
 
-def _as_heard(target: Sound | Advert, study: Study) -> Sound | Advert:
+def _as_heard(target: Sound | Advert, document: Document) -> Sound | Advert:
     """A sound that the question says is there, by the label that it was most likely given."""
-    sounds = {event.label for event in study.tracks.sounds}
-    if isinstance(target, Advert) or study.holds(target) or not sounds:
+    sounds = {event.label for event in document.tracks.sounds}
+    if isinstance(target, Advert) or document.holds(target) or not sounds:
         return target
     name = target.labels[0]
-    return Sound((study.namer.closest(name, sounds),)) if label(name).track != "edits" else target
+    return (
+        Sound((document.namer.closest(name, sounds),)) if label(name).track != "edits" else target
+    )
 
 
-def _ask(text: str, setting: Plan | None, study: Study, timed: bool) -> Ask | None:
+def _ask(text: str, setting: Plan | None, document: Document, timed: bool) -> Ask | None:
     """What `text` asks of the tracks, if it does. `timed` says that its options are clock times."""
     kinds: list[Kind] = [kind for kind in get_args(Kind) if has(f"ask_{kind}", text)]
     compares = has("which", text) and "who" not in kinds and not timed
     kinds = [kind for kind in kinds if kind not in ("first", "last") or compares]
     for kind in kinds or (["when"] if timed else []):
         subject = _subject(text, kind)
-        ask = _adjusted(Ask(kind, _planned(subject, kind, setting, study.parser()), subject))
+        ask = _adjusted(Ask(kind, _planned(subject, kind, setting, document.parser()), subject))
         if has_subject(ask.plan) and (timed or has("ask_times", text)):
             eager = _adjusted(
-                replace(ask, plan=_planned(subject, kind, setting, study.parser(eager=True)))
+                replace(ask, plan=_planned(subject, kind, setting, document.parser(eager=True)))
             )
-            ask = eager if study.holds(eager.plan.target) else ask
-        if timed or (_of_tracks(ask, text) and not _only_spoken_of(ask, text, study)):
+            ask = eager if document.holds(eager.plan.target) else ask
+        if timed or (_of_tracks(ask, text) and not _only_spoken_of(ask, text, document)):
             return ask
     return None
 
@@ -183,14 +185,14 @@ def _beside(text: str, setting: Plan) -> Plan:
     return Plan(Said(), (Relation(order, _meant(text, setting)),))
 
 
-def _only_spoken_of(ask: Ask, text: str, study: Study) -> bool:
+def _only_spoken_of(ask: Ask, text: str, document: Document) -> bool:
     """Whether a sound's name is a subject of the talk, as in "does he have a cough?"."""
     target = ask.plan.target
     if not isinstance(target, Sound) or has("hear", text) or has("ask_times", text):
         return False
-    if study.holds(target):
+    if document.holds(target):
         return ask.kind == "whether" and not target.plain
-    return not target.plain or study.says(without(ask.text, "happen"))
+    return not target.plain or document.says(without(ask.text, "happen"))
 
 
 def _of_tracks(ask: Ask, text: str) -> bool:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from longear.span import Span
-from longear.thinkers.builtin.wording import name_of, say, series
+from longear.text.wording import say, series
 from longear.tracks.records import Event, Tracks
+from longear.tracks.wording import name_of
 
 MOST_SOUNDS = 5  # kinds named at once
 MOST_BACKGROUNDS = 2

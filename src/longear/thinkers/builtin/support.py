@@ -10,12 +10,12 @@ from longear.errors import ModelError
 from longear.models.arrays import Floats
 from longear.models.reader import Reader, reader_name
 from longear.reasoning import Match
+from longear.search import voices
+from longear.search.engine import Search
+from longear.search.plan import Plan, Said, speech_at
+from longear.search.segmentation import INTERLUDE
+from longear.search.speech import chance
 from longear.span import Span, merge
-from longear.thinkers.builtin import voices
-from longear.thinkers.builtin.plan import Plan, Said, speech_at
-from longear.thinkers.builtin.search import Search
-from longear.thinkers.builtin.segments import INTERLUDE
-from longear.thinkers.builtin.spoken import chance
 
 SUPPORT = 40.0  # log-odds for a statement's coverage, whatever its length, so that all compare
 COSINE = 8.0
@@ -49,7 +49,7 @@ def read(search: Search, plan: Plan, question: str, options: Sequence[str]) -> W
     odds = _odds(search, plan, options)
     matched = replace(_matched(search, odds), sure=False)
     rows = _reading(search, np.logaddexp.reduce(odds))
-    speech = [search.study.tracks.speech[row] for row in rows]
+    speech = [search.document.tracks.speech[row] for row in rows]
     english = 2 * sum(utterance.language == "en" for utterance in speech) > len(speech)
     asked = question + "".join(options)
     if not (english and search.language == "en" and len(asked) <= MOST_ASKED):
@@ -75,21 +75,21 @@ def beside(search: Search, plan: Plan, options: Sequence[str]) -> Weighed:
 
 def about(search: Search, span: Span, options: Sequence[str]) -> Weighed:
     """By how well each sums up the whole of `span`."""
-    study = search.study
-    seen = search.spoken.seen & study.transcript.inside([span])
+    document = search.document
+    seen = search.spoken.seen & document.transcript.inside([span])
     if not seen.any():
         return said(search, Plan(Said()), options)
-    scores = [SUPPORT * study.runs.summarises(_statement(o).text, seen) for o in options]
+    scores = [SUPPORT * document.runs.summarises(_statement(o).text, seen) for o in options]
     first, last = np.flatnonzero(seen)[[0, -1]]
-    cited = [study.quote(first, last, 1.0)]
+    cited = [document.quote(first, last, 1.0)]
     return Weighed(f"all that is said in {span.clock()}", scores, [cited] * len(options))
 
 
 def _odds(search: Search, plan: Plan, options: Sequence[str]) -> Floats:
     """For each option and each run, the log-odds that the run says it."""
-    runs, spoken = search.study.runs, search.spoken
+    runs, spoken = search.document.runs, search.spoken
     asked = plan.target if isinstance(plan.target, Said) else Said()
-    where = search.study.shapes.odds() + spoken.context(asked, [])
+    where = search.document.span_prior.odds() + spoken.context(asked, [])
     # The question may be wrong about where, so that only counts if some run keeps to it.
     placed = where + spoken.context(Said(), search.bounds(plan)[0])
     where = placed if np.isfinite(placed).any() else where
@@ -102,10 +102,10 @@ def _odds(search: Search, plan: Plan, options: Sequence[str]) -> Floats:
 
 
 def _matched(search: Search, odds: Floats) -> Weighed:
-    runs, totals = search.study.runs, np.logaddexp.reduce(odds, axis=1)
+    runs, totals = search.document.runs, np.logaddexp.reduce(odds, axis=1)
     scores = totals - totals.mean()
     cited = [
-        [search.study.quote(runs.first[best], runs.last[best], chance(score))]
+        [search.document.quote(runs.first[best], runs.last[best], chance(score))]
         for best, score in zip(odds.argmax(1), scores, strict=True)
     ]
     return Weighed("their likeness to what is said there", scores.tolist(), cited)
@@ -113,7 +113,7 @@ def _matched(search: Search, odds: Floats) -> Weighed:
 
 def _reading(search: Search, odds: Floats) -> np.ndarray:
     """The sentences worth reading, in order."""
-    runs, sizes = search.study.runs, search.study.transcript.sizes
+    runs, sizes = search.document.runs, search.document.transcript.sizes
     chances, steps = np.exp(BREADTH * (odds - odds.max())), len(sizes) + 1
     held = np.bincount(runs.first, chances, steps) - np.bincount(runs.last + 1, chances, steps)
     reach = len(NEIGHBOURS) // 2

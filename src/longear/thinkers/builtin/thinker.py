@@ -23,18 +23,19 @@ from longear.reasoning import (
     TargetedCaptioning,
     Trajectory,
 )
+from longear.search import grounding
+from longear.search.document import Document, events
+from longear.search.engine import Search
+from longear.search.plan import Plan, Said, has_subject
+from longear.search.speech import FOUND
+from longear.search.transcript import fingerprint, note_key
 from longear.span import Span, hull, merge
-from longear.thinkers.builtin import captions, grounding, questions
+from longear.text.wording import language_of
+from longear.thinkers.builtin import captions, questions
 from longear.thinkers.builtin.answers import Answerer
 from longear.thinkers.builtin.choices import Chooser
 from longear.thinkers.builtin.facts import Facts
 from longear.thinkers.builtin.outline import outline
-from longear.thinkers.builtin.plan import Plan, Said, has_subject
-from longear.thinkers.builtin.search import Search
-from longear.thinkers.builtin.spoken import FOUND
-from longear.thinkers.builtin.study import Study, events
-from longear.thinkers.builtin.transcript import fingerprint, note_key
-from longear.thinkers.builtin.wording import language_of
 
 OVERHANG = 30.0  # seconds cropped past a section's edges, for a passage that crosses one
 SURE = 0.95  # A passage that scores less may have its better in a section not yet cropped.
@@ -49,22 +50,22 @@ class BuiltinThinker:
     def __init__(self, heard: Heard, downsample: int = 1) -> None:
         if downsample < 1:
             raise InputError(f"the downsampling factor must be 1 or more, not {downsample}")
-        self._study = Study(heard)
+        self._document = Document(heard.tracks, heard.notes)
         self._downsample = downsample
 
     @property
     def passages(self) -> list[Span]:
         """The spans of the dense captions, which cover the recording."""
-        return self._study.passages
+        return self._document.passages
 
     def timeline(self) -> list[Section]:
         return self._timeline
 
     def candidates(self, query: str, most: int) -> list[Match]:
         """The likeliest places for `query`, best first, however poor; there is at least one."""
-        search = Search(self._study, [self._study.heard.whole], language=language_of(query))
+        search = Search(self._document, [self._document.whole], language=language_of(query))
         plan, matches = grounding.ground(
-            search, query, self._study.parser().query(query), settle=True
+            search, query, self._document.parser().query(query), settle=True
         )
         more = search.spoken.ranked(Said(query), [], most)
         matches += [match for match in more if not any(map(match.overlap, matches))]
@@ -72,7 +73,7 @@ class BuiltinThinker:
 
     def prepare(self, progress: jobs.Progress, threads: int | None) -> None:
         """Do now, and note down, what the first query would otherwise wait for."""
-        self._study.embed(progress, threads)
+        self._document.embed(progress, threads)
         self.timeline()
 
     def think(self, trajectory: Trajectory) -> Move:
@@ -85,7 +86,10 @@ class BuiltinThinker:
                 return self._caption(task, trajectory)
 
     def _ground(self, task: Grounding, trajectory: Trajectory) -> Move:
-        plan, search = self._study.parser().query(task.query), self._search(task.query, trajectory)
+        plan, search = (
+            self._document.parser().query(task.query),
+            self._search(task.query, trajectory),
+        )
         if move := self._narrow(plan, search, trajectory):
             return move
         rest = self._uncropped(trajectory)
@@ -104,7 +108,7 @@ class BuiltinThinker:
         return Move(f"{missed}, so it is not found.", answer=[])
 
     def _answer(self, task: Question, trajectory: Trajectory) -> Move:
-        inquiry, search = questions.read(task, self._study), self._search(task.text, trajectory)
+        inquiry, search = questions.read(task, self._document), self._search(task.text, trajectory)
         # Only a question about one passage rules sections out; an option can lie anywhere.
         narrow = not task.options and inquiry.asks[0].kind in (None, "said", "when", "whether")
         leads = inquiry.asks[0].plan if narrow and len(inquiry.asks) == 1 else Plan(Said())
@@ -135,7 +139,7 @@ class BuiltinThinker:
             thought = f"Wrote {len(written)} captions, cut where subject, voice or scene changes."
             return Move(thought, answer=written)
         context = hull([span, *sections])
-        text = captions.caption(self._study, span, context)
+        text = captions.caption(self._document, span, context)
         thought = f"Captioned the span, naming the topics that recur in {context.clock()}."
         return Move(thought, answer=[Caption(span.start, span.end, text)])
 
@@ -155,7 +159,7 @@ class BuiltinThinker:
 
     def _search(self, text: str, trajectory: Trajectory) -> Search:
         coarse = Search(
-            self._study, [self._study.heard.whole], False, self._downsample, language_of(text)
+            self._document, [self._document.whole], False, self._downsample, language_of(text)
         )
         cropped = merge(crop.span for crop in trajectory.crops)
         return replace(coarse, view=cropped, fine=True, stride=1) if cropped else coarse
@@ -168,7 +172,7 @@ class BuiltinThinker:
 
     def _dense(self, span: Span, note: bool) -> list[Caption]:
         """Only a whole section's are worth a `note`, since other spans are seldom asked twice."""
-        write = partial(captions.dense, self._study, span)
+        write = partial(captions.dense, self._document, span)
         if not note:
             return write()
         key = f"captions-{captions.VERSION}-{fingerprint((self._captioned, span.start, span.end))}"
@@ -176,7 +180,7 @@ class BuiltinThinker:
 
     def _noted(self, key: str, make: Callable[[], Sequence[Section | Caption]]) -> Any:
         """The fields of the records that `make` gives, or gave before."""
-        notes = self._study.heard.notes
+        notes = self._document.notes
         if (note := notes.get(key)) is None:
             text = json.dumps([astuple(record) for record in make()])
             note = {"json": np.frombuffer(text.encode(), np.uint8)}
@@ -186,19 +190,21 @@ class BuiltinThinker:
 
     @cached_property
     def _timeline(self) -> list[Section]:
-        return [Section(*row) for row in self._noted(self._outlined, partial(outline, self._study))]
+        return [
+            Section(*row) for row in self._noted(self._outlined, partial(outline, self._document))
+        ]
 
     @cached_property
     def _outlined(self) -> str:
         """The timeline's key."""
-        tracks = self._study.tracks
+        tracks = self._document.tracks
         speech = [(u.start, u.end, u.text, u.speaker) for u in tracks.speech]
         return note_key("timeline", (tracks.duration, speech, events(tracks)))
 
     @cached_property
     def _captioned(self) -> str:
         """Stands for all that captions are made from. Numbers hash alike in every process."""
-        tracks = self._study.tracks
+        tracks = self._document.tracks
         times = hash(tuple((word.start, word.end) for u in tracks.speech for word in u.words))
         languages = [utterance.language for utterance in tracks.speech]
         return fingerprint((self._outlined, times, languages, tracks.voices))

@@ -4,11 +4,11 @@ from functools import lru_cache
 
 from longear.models.arrays import unit
 from longear.models.embedder import Vectors
+from longear.search.document import Document, embedder
 from longear.span import Span
+from longear.text.wording import capital, say, series
 from longear.thinkers.builtin import topics
 from longear.thinkers.builtin.scenery import backgrounds, scene
-from longear.thinkers.builtin.study import Study, embedder
-from longear.thinkers.builtin.wording import capital, say, series
 from longear.tracks.records import join_words
 
 MOST_TOPICS = 3
@@ -23,14 +23,14 @@ OPENING_WORDS = 6
 class Context:
     """A section, with what all of its passages need of it."""
 
-    def __init__(self, study: Study, section: Span) -> None:
-        self.study, self.tracks = study, study.tracks.within(section)
+    def __init__(self, document: Document, section: Span) -> None:
+        self.document, self.tracks = document, document.tracks.within(section)
         self.stems = topics.stems_in(self.tracks.speech)
 
 
-def title(study: Study, section: Span) -> str:
-    context = Context(study, section)
-    view, language = context.tracks, study.language
+def title(document: Document, section: Span) -> str:
+    context = Context(document, section)
+    view, language = context.tracks, document.language
     talk = sum(map(section.overlap, view.speech)) >= MOSTLY_SPEECH * section.duration
     if not talk and (beds := backgrounds(view, section, language)):
         return capital(series(language, beds))
@@ -47,7 +47,7 @@ def title(study: Study, section: Span) -> str:
 def subject(context: Context, passage: Span) -> str:
     """The topics of `passage` that also recur in its section; often there are none."""
     chosen = _best(_worth(context, passage, SOLID), SOLID)
-    return series(context.study.language, [topic.text for topic in chosen])
+    return series(context.document.language, [topic.text for topic in chosen])
 
 
 def _best(worth: dict[topics.Topic, float], least: float) -> list[topics.Topic]:
@@ -57,9 +57,9 @@ def _best(worth: dict[topics.Topic, float], least: float) -> list[topics.Topic]:
 
 def _worth(context: Context, span: Span, least: float = 0) -> dict[topics.Topic, float]:
     """Topics by how they recur in the section, and how close they are in meaning to `span`."""
-    transcript = context.study.transcript
+    transcript = context.document.transcript
     speech = [u for u in context.tracks.within(span).speech if span.covers(u.middle)]
-    salience = topics.salience(speech, context.stems, context.study.stems)
+    salience = topics.salience(speech, context.stems, topics.stems_overall(context.document))
     ranked = sorted(salience, key=lambda topic: -salience[topic])
     shortlist = [topic for topic in ranked[:SHORTLIST] if salience[topic] > 2 * least]
     inside = transcript.inside([span])

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from longear.thinkers.builtin.lexical import HAN, content, listed, normal
+from longear.search.document import Document
+from longear.text.lexical import HAN, content, listed, normal
 from longear.tracks.records import Utterance
 
 SAID_ONCE = 0.25  # the weight of a word that never recurs; one said twice has about 1
@@ -32,6 +33,11 @@ class Topic:
 def stems_in(speech: Sequence[Utterance]) -> Counter[str]:
     """In how many sentences each word occurs."""
     return Counter(stem for utterance in speech for stem in _read(utterance.text)[1])
+
+
+@lru_cache(maxsize=1)
+def stems_overall(document: Document) -> Counter[str]:
+    return stems_in(document.tracks.speech)
 
 
 def salience(

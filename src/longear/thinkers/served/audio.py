@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from longear.models.server import Server
+from longear.models.chat import ChatModel
 from longear.reasoning import Grounding, Heard, Match, Move, Section, Trajectory
 from longear.span import Span
 from longear.thinkers.served import dialogue, hearing
@@ -25,7 +25,12 @@ class _Findings:
 
 class AudioThinker(TextThinker):
     def __init__(
-        self, heard: Heard, server: Server, budget: Budget, downsample: int = 1, scan: bool = False
+        self,
+        heard: Heard,
+        server: ChatModel,
+        budget: Budget,
+        downsample: int = 1,
+        scan: bool = False,
     ) -> None:
         """With `scan`, every window is judged, not only the index's candidates."""
         super().__init__(heard, server, budget, downsample)

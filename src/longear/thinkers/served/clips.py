@@ -10,7 +10,7 @@ import numpy as np
 
 from longear.audio import RATE, Samples, wav_bytes
 from longear.errors import InputError
-from longear.models.server_messages import Clip, Part
+from longear.models.chat.messages import Clip, Part
 from longear.reasoning import Heard
 from longear.span import Span, format_time
 from longear.thinkers.served.prompts import prompt

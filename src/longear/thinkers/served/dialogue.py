@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from longear.models.server import Server
-from longear.models.server_messages import Completion, Message, Part, user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import Completion, Message, Part, user
 from longear.reasoning import Move, Step
 from longear.reasoning.protocol import crop_span
 from longear.reasoning.replies import answer_in, arguments_of, calls_in
@@ -91,7 +91,7 @@ def chat_of(
 
 
 def next_move(
-    server: Server,
+    server: ChatModel,
     messages: Sequence[Message],
     max_tokens: int,
     tools: Mapping[str, Tool],

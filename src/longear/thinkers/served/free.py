@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from longear.errors import ModelError
-from longear.models.server import Server
-from longear.models.server_messages import Completion, Part, user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import Completion, Part, user
 from longear.reasoning import Heard, Move, Section, Trajectory, protocol
 from longear.reasoning.replies import captions_in
 from longear.span import Span
@@ -20,7 +20,7 @@ CROPPED_SECONDS = 720.0  # in one request: with the whole recording, 19 MB where
 
 
 class FreeThinker:
-    def __init__(self, heard: Heard, server: Server, budget: Budget) -> None:
+    def __init__(self, heard: Heard, server: ChatModel, budget: Budget) -> None:
         self._heard, self._server, self._budget = heard, server, budget
         self._evidence = partial(Evidence, heard.tracks, [heard.whole])
 

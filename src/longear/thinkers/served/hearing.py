@@ -9,8 +9,8 @@ The method is ReListen's (arXiv 2611.04480), with the index to propose clips and
 
 from collections.abc import Mapping, Sequence
 
-from longear.models.server import Server
-from longear.models.server_messages import Completion, user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import Completion, user
 from longear.reasoning import Heard, Match
 from longear.reasoning.replies import yes_or_no
 from longear.span import Span, merge
@@ -35,7 +35,7 @@ def clips_of(proposals: Sequence[Match], whole: Span) -> list[Span]:
     return list(dict.fromkeys(c for span in padded for c in pieces(span, WINDOW)))
 
 
-def judge(server: Server, heard: Heard, query: str, clip: Span, max_tokens: int) -> float | None:
+def judge(server: ChatModel, heard: Heard, query: str, clip: Span, max_tokens: int) -> float | None:
     """None where the model says neither yes nor no."""
     messages = [user(wav(heard, clip), prompt("judge", query=query))]
     completion = server.chat(

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from longear.errors import InputError, ModelError
-from longear.models.server import Server
-from longear.models.server_messages import Part, user
+from longear.models.chat import ChatModel
+from longear.models.chat.messages import Part, user
 from longear.reasoning import (
     Caption,
     Grounding,
@@ -47,7 +47,9 @@ TIMELINE_SHARE, CLOSE_SHARE = 0.15, 0.65
 
 
 class TextThinker:
-    def __init__(self, heard: Heard, server: Server, budget: Budget, downsample: int = 1) -> None:
+    def __init__(
+        self, heard: Heard, server: ChatModel, budget: Budget, downsample: int = 1
+    ) -> None:
         self._heard, self._server, self._budget = heard, server, budget
         self._downsample, self._proposer = downsample, Proposer(heard)
 

@@ -22,7 +22,7 @@ from longear.tracks.records import Event, Tracks
 from longear.tracks.speakers.clustering import APART
 from longear.tracks.speakers.frames import FRAME_RATE
 
-# Of the signs in `_signs`; training/edits_levels.py fits them.
+# Of the signs in `_signs`; scripts/fit/edits_levels.py fits them.
 WEIGHTS = Path(__file__).with_name("levels.json")
 SURE = 0.6  # probability from which a change is reported: a false report costs more than a miss
 # dB. Readers swell and sink by less than this of their own accord, and leave their pauses as they

@@ -12,7 +12,7 @@ from longear.tracks.sounds.likeness import similar
 
 if TYPE_CHECKING:
     from longear.audio import Block
-    from longear.models.ear import Features
+    from longear.models.sound_events import Features
 
 __all__ = ["FRAME_RATE", "VERSION", "Frames", "cut", "detect", "measure", "similar"]
 

@@ -23,7 +23,7 @@ UNREPORTED = {
     *("throat clearing", "train", "washing machine"),
 }
 
-# The rest were chosen on validation mixtures; `training/sounds/validate.py` fits the weights.
+# The rest were chosen on validation mixtures; `scripts/fit/sounds/validate.py` fits the weights.
 EDGE = 0.2  # of the probability of any event, and of a class's own peak
 GAP = 15  # frames; barks or knocks closer than this are one event
 SHORTEST = 2  # frames

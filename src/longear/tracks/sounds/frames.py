@@ -26,7 +26,7 @@ LOGIT_STEP = 1 / 8
 def classes() -> tuple[str, ...]:
     """The head's outputs: labels, `speech`, `event` (any sound event) and `other` (unnamed)."""
     return tuple(
-        files("longear.models").joinpath("ear/classes.txt").read_text("utf-8").splitlines()
+        files("longear.models").joinpath("sound_events/classes.txt").read_text("utf-8").splitlines()
     )
 
 

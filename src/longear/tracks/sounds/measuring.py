@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from longear.audio import Samples
 from longear.models.arrays import Floats
-from longear.models.ear import Features, head
-from longear.models.ear.front import STEP
+from longear.models.sound_events import Features, head
+from longear.models.sound_events.front import STEP
 from longear.tracks.frames import Frames
 from longear.tracks.sounds.frames import probability, to_bytes
 

@@ -11,7 +11,7 @@ from longear.tracks.records import Utterance, Voice
 
 if TYPE_CHECKING:
     from longear.audio import Block
-    from longear.models.ear import Features
+    from longear.models.sound_events import Features
 
 VERSION = 2
 MOST_SPEAKERS = 256

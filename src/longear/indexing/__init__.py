@@ -1,0 +1,1 @@
+"""From audio to stored tracks, and what to redo when something changes."""

@@ -1,0 +1,1 @@
+"""One engine for one recording or many: query, candidates, reranking, edges, score."""

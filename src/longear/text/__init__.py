@@ -1,0 +1,1 @@
+"""Words, numbers, scripts and spelled times, with no model."""
