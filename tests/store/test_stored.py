@@ -21,6 +21,15 @@ def install(version, home):
     return shutil.copy(STORED / f"v{version}.sqlite", home / "index.sqlite")
 
 
+def expected_of(version):
+    """What that version read from its index, with the defaults of the fields added since."""
+    expected = json.loads((STORED / f"v{version}.json").read_text("utf-8"))
+    for utterance in expected["speech"]:
+        added = {"confidence": None, "hesitation": False}
+        utterance["words"] = [added | word for word in utterance["words"]]
+    return expected
+
+
 def dump(path):
     with closing(sqlite3.connect(path)) as connection:
         return list(connection.iterdump()), connection.execute("PRAGMA user_version").fetchall()
@@ -29,7 +38,7 @@ def dump(path):
 @pytest.mark.parametrize("version", range(1, SCHEMA_VERSION + 1))
 def test_an_index_of_every_version_opens_whole(version, home):
     install(version, home)
-    expected = json.loads((STORED / f"v{version}.json").read_text("utf-8"))
+    expected = expected_of(version)
     entry = Index().entry(AUDIO)
     assert [[c.kind, c.new] for c in entry.corrections()] == expected.pop("corrections")
     assert {name: plain(getattr(entry.tracks(), name)) for name in expected} == expected
