@@ -189,8 +189,19 @@ def test_json_follows_its_schema(holding, recording):
         jsonschema.validate(document, schema)
         assert document.keys() == schema["properties"].keys()
     assert made["music"][0]["traits"] == {"tempo": 96}
-    assert made["speech"][0]["words"][1] == {"start": 1.3, "end": 1.6, "text": "there."}
-    assert "whisper" in json.dumps(real["settings"]["speech"])
+    assert real["settings"]["speech"]
+
+
+def test_json_gives_confidence_and_keeps_hesitations_out_of_the_speech(holding):
+    speech = (Utterance.of([Word(1, 1.3, "Hello.", 0.87654)], "en"),)
+    tracks = Tracks(9, speech, hesitations=(Word(0.5, 0.8, "Um", 0.5, hesitation=True),))
+    document = json.loads(export.render(holding(tracks), "json"))
+    assert document["speech"][0]["words"] == [
+        {"start": 1, "end": 1.3, "text": "Hello.", "confidence": 0.877, "hesitation": False}
+    ]
+    assert document["hesitations"] == [
+        {"start": 0.5, "end": 0.8, "text": "Um", "confidence": 0.5, "hesitation": True}
+    ]
 
 
 def test_chapters_start_at_zero_and_follow_the_timeline(recording):

@@ -48,6 +48,7 @@ def json_text(recording: Recording) -> str:
             "captions": recording.captions(),
             "speakers": recording.speakers,
             **{track: getattr(recording, track) for track in _TRACKS},
+            "hesitations": recording.tracks.hesitations,
             "damage": recording.damage,
         }
     )
