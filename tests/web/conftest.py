@@ -77,6 +77,18 @@ def site(serve: Callable[..., Server], shelved: Path) -> Server:
 
 
 @pytest.fixture
+def http(site: Server):
+    """A client that has the token."""
+    return pages.client(site)
+
+
+@pytest.fixture
+def url(http) -> str:
+    """The example's routes."""
+    return f"/api/recordings/{pages.rows(http)['talk.opus']['id']}"
+
+
+@pytest.fixture
 def opened(page: Page, site: Server) -> Page:
     """The example's page, with its sections drawn."""
     page.goto(site.url)

@@ -1,28 +1,14 @@
 """The routes, without a browser."""
 
-import os
 import shutil
-from urllib.parse import unquote
 
 import numpy as np
 import pages
 import pytest
 
 import longear
-from longear import export
 from longear.web.app import create_app
-from longear.web.desk import place_id
-from longear.web.routing import attachment
-
-
-@pytest.fixture
-def http(site):
-    return pages.client(site)
-
-
-@pytest.fixture
-def url(http) -> str:
-    return f"/api/recordings/{pages.rows(http)['talk.opus']['id']}"
+from longear.web.served import place_id
 
 
 def test_only_the_librarys_files_can_be_named(serve, indexed, folder, tmp_path):
@@ -55,7 +41,7 @@ def test_a_link_outlives_a_move_and_a_changed_file_is_not_played_as_the_old(http
 
 def test_a_recording_indexed_with_other_settings_opens_as_it_is(serve, shelved):
     app = create_app(shelved.parent, speakers=5)
-    app.state.desk.indexer.pause(True)
+    app.state.served.indexer.pause(True)
     http = pages.client(serve(app))
     url = f"/api/recordings/{pages.rows(http)['talk.opus']['id']}"
     assert len(http.get(url).json()["speakers"]) == 2
@@ -69,32 +55,6 @@ def test_the_waveform_is_loud_where_there_is_sound(http, url, shelved):
     loudness = np.sqrt(np.square(samples.reshape(-1, 640)).mean(1))
     assert len(levels) == pytest.approx(25 * longear.open(shelved).duration, abs=3)
     assert np.corrcoef(levels[: len(loudness)], loudness)[0, 1] > 0.9
-
-
-def test_every_export_is_the_librarys_own_text_as_an_attachment(http, url, shelved):
-    for format in export.FORMATS:
-        reply = http.get(f"{url}/export", params={"format": format})
-        assert reply.text == export.render(longear.open(shelved), format)
-        assert reply.headers["content-disposition"].startswith('attachment; filename="talk.')
-
-
-def test_any_name_stays_text_in_a_header():
-    name = 'a"; b=c\r\nSet-Cookie: 采访\\%.txt'
-    simple, encoded = attachment(name)["content-disposition"].split("; filename*=utf-8''")
-    assert simple == 'attachment; filename="a__ b_c__Set-Cookie_ ____.txt"'
-    assert unquote(encoded) == name
-    assert not set(encoded) & set('"; \r\n\\')
-
-
-def test_a_name_that_is_not_text_is_still_listed_and_exported(serve, indexed, folder):
-    try:
-        pages.shelve(indexed, folder, os.fsdecode(b"caf\xe9.opus"))
-    except OSError:
-        pytest.skip("this file system takes only text for names")
-    http = pages.client(serve(create_app(folder)))
-    url = f"/api/recordings/{pages.rows(http)['caf?.opus']['id']}"
-    for part in ("/export?format=json", "/clip?start=1&end=2"):
-        assert "caf_" in http.get(url + part).headers["content-disposition"]
 
 
 def test_bad_input_gets_one_line_that_names_it(http, url):
@@ -112,9 +72,6 @@ def test_bad_input_gets_one_line_that_names_it(http, url):
         reply = http.post(f"{url}/{verb}", json=body)
         assert reply.status_code in (400, 422)
         assert why in reply.json()["error"]
-    for part in ("clip?start=0&end=9999", "clip?start=nan&end=1", "clip?start=900&end=901"):
-        assert http.get(f"{url}/{part}").status_code == 400
-    assert "no format" in http.get(f"{url}/export?format=exe").json()["error"]
 
 
 def test_a_refused_text_takes_its_change_of_speaker_with_it(http, url, shelved):

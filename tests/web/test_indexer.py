@@ -15,8 +15,8 @@ import pytest
 from processes import PATIENCE, QUICK, refused, run, start, until
 
 import longear
-from longear.web.desk import Desk
 from longear.web.indexer import Indexer, Work
+from longear.web.served import ServedLibrary
 
 
 @contextmanager
@@ -53,10 +53,10 @@ def test_indexing_outlives_a_killed_server_and_a_bad_file_stops_nothing(folder):
 
 def test_serving_everything_does_not_index_a_forgotten_recording_again(recording):
     recording.name_speakers({1: "Ada"})
-    desk = Desk(None, {})
-    assert len(desk.listings()) == 1
+    library = ServedLibrary(None, {})
+    assert len(library.listings()) == 1
     assert longear.Library().forget(recording.path).corrections_kept == 1
-    assert desk.listings() == []
+    assert library.listings() == []
 
 
 def test_a_path_that_is_not_there_is_refused_in_one_line(folder):

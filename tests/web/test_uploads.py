@@ -28,7 +28,7 @@ def wav(tmp_path: Path) -> bytes:
 @pytest.fixture
 def server(serve, folder):
     app = create_app(folder, MOST / 1e9)
-    app.state.desk.indexer.pause(True)
+    app.state.served.indexer.pause(True)
     return serve(app)
 
 
@@ -101,7 +101,7 @@ def test_with_no_folder_uploads_go_beside_the_index_and_with_one_file_nowhere(
 ):
     everything, single = create_app(), create_app(tmp_path / "noise.wav")
     for app in (everything, single):
-        app.state.desk.indexer.pause(True)
+        app.state.served.indexer.pause(True)
     server = serve(everything)
     assert put(server, "采访.wav", wav).status_code == 201
     assert (home / "uploads" / "采访.wav").read_bytes() == wav

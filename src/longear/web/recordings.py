@@ -1,30 +1,20 @@
-"""The routes that read one recording: its tracks, its audio, queries and exports."""
+"""The routes that read one recording: its tracks, its audio and queries."""
 
-import tempfile
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request, Response
-from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
-from longear import export
-from longear.errors import InputError
 from longear.export.document import plain
 from longear.library.waveform import waveform
 from longear.reasoning import Trace
 from longear.recording.recording import Recording
-from longear.span import Span
 from longear.tracks.labels import TRACKS, labels
-from longear.web.desk import short
 from longear.web.playback import playback
-from longear.web.routing import Listed, Opened, TheDesk, attachment
+from longear.web.routing import Listed, Opened, Served
+from longear.web.served import short
 from longear.web.shell import readable, reply
 
 router = APIRouter(prefix="/api/recordings/{id}")
-
-# A browser holds a download in memory first. An hour of stereo is 700 MB.
-LONGEST_CLIP = 3600  # seconds
-_SUFFIXES = {"chapters": "chapters.txt", "audacity": "labels.txt", "textgrid": "TextGrid"}
 
 Text = Annotated[str, Body(embed=True)]
 Time = Annotated[float, Body()]
@@ -55,9 +45,9 @@ def document(recording: Recording) -> dict[str, Any]:
 
 
 @router.get("")
-def show(listing: Listed, desk: TheDesk) -> Response:
-    row = plain(desk.row(listing))
-    return reply(row | document(desk.open(listing)) if row["state"] == "indexed" else row)
+def show(listing: Listed, served: Served) -> Response:
+    row = plain(served.row(listing))
+    return reply(row | document(served.open(listing)) if row["state"] == "indexed" else row)
 
 
 @router.get("/audio")
@@ -71,14 +61,14 @@ def levels(recording: Opened) -> Response:
 
 
 @router.get("/sections")
-def sections(id: str, recording: Opened, desk: TheDesk) -> Response:
-    with desk.turns[id]:
+def sections(id: str, recording: Opened, served: Served) -> Response:
+    with served.locks[id]:
         return reply(plain(recording.timeline()))
 
 
 @router.get("/suggestions")
-def suggestions(recording: Opened, desk: TheDesk) -> Response:
-    found = desk.library.suggest_names(recording)
+def suggestions(recording: Opened, served: Served) -> Response:
+    found = served.library.suggest_names(recording)
     return reply(
         [{"speaker": s.speaker, "name": s.name, "file": readable(s.file.name)} for s in found]
     )
@@ -86,48 +76,29 @@ def suggestions(recording: Opened, desk: TheDesk) -> Response:
 
 @router.post("/find")
 def find(
-    id: str, query: Text, recording: Opened, desk: TheDesk, guess: Annotated[bool, Body()] = False
+    id: str, query: Text, recording: Opened, served: Served, guess: Annotated[bool, Body()] = False
 ) -> Response:
-    with desk.turns[id]:
+    with served.locks[id]:
         matches = recording.find(query, guess=guess)
     return reply({"matches": plain(matches), "trace": _steps(matches.trace)})
 
 
 @router.post("/ask")
-def ask(id: str, query: Text, recording: Opened, desk: TheDesk) -> Response:
-    with desk.turns[id]:
+def ask(id: str, query: Text, recording: Opened, served: Served) -> Response:
+    with served.locks[id]:
         answer = recording.ask(query)
     return reply(plain(answer) | {"trace": _steps(answer.trace)})
 
 
 @router.post("/describe")
-def describe(id: str, start: Time, end: Time, recording: Opened, desk: TheDesk) -> Response:
-    with desk.turns[id]:
+def describe(id: str, start: Time, end: Time, recording: Opened, served: Served) -> Response:
+    with served.locks[id]:
         return reply(plain(recording.describe(start, end)))
 
 
 @router.post("/like")
 def like(start: Time, end: Time, recording: Opened) -> Response:
     return reply({"matches": plain(recording.find(like=(start, end)))})
-
-
-@router.get("/clip")
-def clip(start: float, end: float, recording: Opened) -> Response:
-    if (span := Span(start, end)).duration > LONGEST_CLIP:
-        raise InputError("the clip is over an hour long; select less")
-    folder = tempfile.TemporaryDirectory(prefix="longear-clip-")  # Dropping it removes it too.
-    (path,) = export.write_clips(recording, [span], folder.name)
-    tidy = BackgroundTask(folder.cleanup)
-    return FileResponse(path, 200, attachment(path.name), "audio/wav", tidy)
-
-
-@router.get("/export")
-def exported(id: str, format: str, recording: Opened, desk: TheDesk) -> Response:
-    format = export.format_for(format)
-    with desk.turns[id]:
-        text = export.render(recording, format)
-    name = f"{recording.path.stem}.{_SUFFIXES.get(format, format)}"
-    return Response(readable(text), 200, attachment(name), "text/plain")
 
 
 def _steps(trace: Trace) -> Any:

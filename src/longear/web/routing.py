@@ -8,27 +8,27 @@ from fastapi import Depends, Request
 
 from longear.library.listing import Listing
 from longear.recording.recording import Recording
-from longear.web.desk import Desk
+from longear.web.served import ServedLibrary
 from longear.web.shell import readable
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _served(request: Request) -> ServedLibrary:
+    served: ServedLibrary = request.app.state.served
+    return served
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+Served = Annotated[ServedLibrary, Depends(_served)]
 
 
-def _listed(id: str, desk: TheDesk) -> Listing:
-    return desk.listing(id)
+def _listed(id: str, served: Served) -> Listing:
+    return served.listing(id)
 
 
 Listed = Annotated[Listing, Depends(_listed)]
 
 
-def _opened(listing: Listed, desk: TheDesk) -> Recording:
-    return desk.open(listing)
+def _opened(listing: Listed, served: Served) -> Recording:
+    return served.open(listing)
 
 
 Opened = Annotated[Recording, Depends(_opened)]

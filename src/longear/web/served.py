@@ -38,7 +38,7 @@ def place_id(path: Path) -> str:
     return short(hashlib.sha256(os.fsencode(path)).hexdigest())
 
 
-class Desk:
+class ServedLibrary:
     """`path` is a folder, a file or None, and `options` are those of `longear.open`."""
 
     def __init__(self, path: Path | None, options: Mapping[str, Any]) -> None:
@@ -50,7 +50,7 @@ class Desk:
         self.name = readable(path.resolve().name or path) if path else "Library"
         hearing = {name: options[name] for name in _HEARING if name in options}
         self.indexer = Indexer(self._unfinished, hearing)
-        self.turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self.locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         """By id. Queries take turns, so that two do not both work out what the first needs."""
         self._index = Index()
         self._found: dict[str, tuple[Listing, object]] = {}
