@@ -60,7 +60,10 @@ def index_like(path: Path, model: Path, speech: list[Utterance] | None = None) -
 
 def client(server: Server) -> httpx.Client:
     return httpx.Client(
-        base_url=f"http://127.0.0.1:{server.port}", timeout=PATIENCE, trust_env=False
+        base_url=f"http://127.0.0.1:{server.port}",
+        headers={"authorization": f"Bearer {server.token}"},
+        timeout=PATIENCE,
+        trust_env=False,
     )
 
 

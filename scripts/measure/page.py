@@ -106,7 +106,9 @@ def served(folder: Path) -> Iterator[httpx.Client]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             url = server.stdout.readline().decode().strip()
-            yield httpx.Client(base_url=url, timeout=300, trust_env=False)
+            http = httpx.Client(base_url=url.partition("?")[0], timeout=300, trust_env=False)
+            http.get(url)  # which leaves the token in a cookie
+            yield http
         finally:
             server.terminate()
 
@@ -134,7 +136,8 @@ def in_browser(browser: Browser, http: httpx.Client, id: str) -> dict[str, float
             before = processor_time()
             page.wait_for_timeout(500)
         before = processor_time()
-        page.goto(f"{http.base_url}#/r/{id}", wait_until="commit")
+        (token,) = http.cookies.values()
+        page.goto(f"{http.base_url}?token={token}#/r/{id}", wait_until="commit")
         figures = {"page: transcript shown": page.evaluate(PAINTED, ".words")}
         figures["page: CPU until then"] = processor_time() - before
         figures["page: sections shown"] = page.evaluate(PAINTED, ".text h2")

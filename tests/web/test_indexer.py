@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +25,9 @@ def served(folder: Path) -> Iterator[tuple[subprocess.Popen, httpx.Client]]:
     with start("serve", folder, "--port", 0, "--json", *QUICK) as server:
         try:
             url = json.loads("".join(server.stdout.readline() for _ in range(3)))["url"]
-            yield server, httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False)
+            http = httpx.Client(base_url=url.partition("?")[0], timeout=PATIENCE, trust_env=False)
+            http.get(url)  # which leaves the token in a cookie
+            yield server, http
         finally:
             server.kill()
 
@@ -82,6 +85,18 @@ def test_the_worker_yields_and_its_death_is_reported_but_a_pause_is_not(folder):
         assert indexer.error(path) is None
     finally:
         indexer.close()
+
+
+def test_the_worker_reads_its_orders_from_a_pipe_that_is_not_standard_input():
+    script = """if True:
+        import os, sys
+        from longear.web.worker import _take_pipes
+        incoming, channel = _take_pipes()
+        print("noise", flush=True)
+        os.write(channel, b"%r %r" % (sys.stdin.buffer.read(), os.read(incoming, 9)))
+    """
+    done = subprocess.run([sys.executable, "-c", script], input=b"order", capture_output=True)
+    assert (done.stdout, done.stderr.strip()) == (b"b'' b'order'", b"noise")
 
 
 def test_an_option_that_is_a_path_reaches_the_worker(folder):

@@ -18,6 +18,7 @@ from processes import until
 from longear import audio
 from longear.tracks.records import Utterance, Word
 from longear.web.app import create_app
+from longear.web.markup import LISTENING
 from longear.web.playback import PART, byte_range, playback
 from longear.web.shell import page_app
 from scripts import utterance
@@ -30,7 +31,7 @@ EAR = """registerProcessor("ear", class extends AudioWorkletProcessor {
 LISTEN = """async () => {
     const context = new AudioContext({sampleRate: 16000});
     await context.audioWorklet.addModule("/ear.js");
-    const front_end = new AudioWorkletNode(context, "ear");
+    const ear = new AudioWorkletNode(context, "ear");
     window.heard = [];
     ear.port.onmessage = ({data}) => data.some(Boolean) && heard.push(...data);
     context.createMediaElementSource(document.querySelector("audio")).connect(ear);
@@ -40,7 +41,7 @@ LISTEN = """async () => {
 
 
 def player_of(source: audio.Source, duration: float):
-    app = page_app("index.html")
+    app = page_app(LISTENING)
 
     @app.get("/audio")
     def play(request: Request, start: float = 0) -> Response:

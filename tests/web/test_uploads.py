@@ -39,7 +39,7 @@ def put(server, name: str, content):
 def begin(server, length: int) -> socket.socket:
     connection = socket.create_connection(("127.0.0.1", server.port), PATIENCE)
     head = f"PUT /api/uploads?name=a.wav HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}"
-    connection.sendall(f"{head}\r\n\r\n".encode())
+    connection.sendall(f"{head}\r\nAuthorization: Bearer {server.token}\r\n\r\n".encode())
     return connection
 
 

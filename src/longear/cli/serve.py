@@ -18,9 +18,7 @@ Port = Annotated[
 ]
 Host = Annotated[
     str,
-    typer.Option(
-        metavar="ADDRESS", help="Where to listen. Past this machine, visitors need a token."
-    ),
+    typer.Option(metavar="ADDRESS", help="Where to listen. By default, on this machine only."),
 ]
 
 
@@ -60,7 +58,7 @@ def run(app: "FastAPI", host: str, port: int, as_json: bool = False) -> None:
     else:
         print(server.url)
     sys.stdout.flush()
-    if server.token:
+    if not server.local:
         note("Whoever has this address can hear and change everything. It is not encrypted.")
     note("Open that address in a browser. Ctrl-C stops the server.", None)
     with suppress(KeyboardInterrupt):

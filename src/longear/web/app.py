@@ -12,6 +12,7 @@ from longear.audio.discovery import MEDIA_SUFFIXES
 from longear.export.document import plain
 from longear.web import corrections, exports, recordings, uploads
 from longear.web.guard import UPLOADS
+from longear.web.markup import LISTENING
 from longear.web.routing import Listed, Served
 from longear.web.served import ServedLibrary, short
 from longear.web.shell import page_app, readable, reply
@@ -34,7 +35,7 @@ def create_app(
         yield
         served.indexer.close()
 
-    app = page_app("index.html", lifespan=indexing)
+    app = page_app(LISTENING, lifespan=indexing)
     app.state.served, app.state.max_upload = served, round(max_upload * uploads.GIGABYTE)
     for routes in (router, recordings.router, corrections.router, exports.router):
         app.include_router(routes)

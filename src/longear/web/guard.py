@@ -1,9 +1,11 @@
 """Who may talk to a local server, and what a browser may do with its replies.
 
 Any site that the user visits can send requests to their machine. So a request must name this
-machine (Host), come from our own page (Origin), and carry the token if there is one.
+machine (Host), come from our own page (Origin), and carry the token. The token also keeps out
+the other users of a shared machine.
 """
 
+import re
 import secrets
 import socket
 from dataclasses import dataclass
@@ -11,18 +13,22 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from longear.web.markup import SIGN_IN
 
 MAX_BODY = 1 << 20  # bytes; a correction or a query is a thousandth of this
 UPLOADS = "/api/uploads"
 """The one path that takes more. Its handler has a limit of its own."""
+_COOKIE_LIFE = 400 * 24 * 3600  # seconds: the most that browsers allow
+_PUBLIC = re.compile(r"/static/\w+\.(css|svg)")  # what the sign-in page is drawn with
 
 _HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+        "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; "
         "frame-ancestors 'none'; require-trusted-types-for 'script'"
     ),
     "cross-origin-resource-policy": "same-origin",
@@ -43,21 +49,27 @@ class Guard:
     app: ASGIApp
     host: str
     port: int
-    token: str | None
+    token: str
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+
+        request = Request(scope)
+        responder = (
+            self._check_host(request) or _check_origin(request) or self._check_token(request)
+        )
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                if scope["path"] == "/" and not responder:  # Later visits need no token.
+                    life = f"Max-Age={_COOKIE_LIFE}; Path=/; HttpOnly; SameSite=Lax"
+                    headers.append("set-cookie", f"{self._cookie}={self.token}; {life}")
             await send(message)
 
-        request = Request(scope)
-        responder = self._check_host(request) or _check_origin(request) or self._log_in(request)
         if scope["path"] != UPLOADS:
             receive = limited(request, receive, MAX_BODY, "the request is over 1 MB; send less")
         return await (responder or self.app)(scope, receive, send_with_headers)
@@ -67,36 +79,40 @@ class Guard:
             name = urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
         except ValueError:
             name = ""
-        if name in ("localhost", self.host.lower()) or self._is_this_machine(name):
+        if name in ("localhost", self.host.lower()) or _is_this_machine(name):
             return None
         return refusal(
             403, f"this server is not {name!r}; open the address it printed, or give that as --host"
         )
 
-    def _is_this_machine(self, name: str) -> bool:
-        """Another site can point its name at us, but it cannot pass for a bare address."""
-        try:
-            return ip_address(name).is_loopback or bool(self.token)
-        except ValueError:
-            own = socket.gethostname().lower()
-            return bool(self.token) and name in (own, f"{own}.local")
+    @property
+    def _cookie(self) -> str:
+        return f"longear-{self.port}"  # Cookies are shared between a host's ports.
 
-    def _log_in(self, request: Request) -> Response | None:
-        """A token in the address is moved to a cookie, so that links to moments never hold it."""
-        if self.token is None:
+    def _check_token(self, request: Request) -> Response | None:
+        path = request.scope["path"]
+        offered = [
+            request.headers.get("authorization", "").removeprefix("Bearer "),
+            request.cookies.get(self._cookie, ""),
+        ]
+        if path == "/":  # The sign-in form takes the whole address too.
+            offered.append(request.query_params.get("token", "").rpartition("token=")[2].strip())
+        known = any(secrets.compare_digest(each.encode(), self.token.encode()) for each in offered)
+        if known or _PUBLIC.fullmatch(path):
             return None
-        cookie = f"longear-{self.port}"  # Cookies are shared between a host's ports.
-        if request.scope["path"] == "/" and self._is_token(request.query_params.get("token", "")):
-            response = RedirectResponse("/", 303)
-            response.set_cookie(cookie, self.token, httponly=True)
-            return response
-        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        if self._is_token(bearer) or self._is_token(request.cookies.get(cookie, "")):
-            return None
+        if path == "/":
+            return HTMLResponse(SIGN_IN, 401)
         return refusal(401, "a token is needed; open the whole address that the server printed")
 
-    def _is_token(self, given: str) -> bool:
-        return secrets.compare_digest(given.encode(), (self.token or "").encode())
+
+def _is_this_machine(name: str) -> bool:
+    """Another site can point its name at us, but it cannot pass for a bare address."""
+    try:
+        ip_address(name)
+    except ValueError:
+        own = socket.gethostname().lower()
+        return name in (own, f"{own}.local")
+    return True
 
 
 def _check_origin(request: Request) -> Response | None:

@@ -17,6 +17,7 @@ from longear.data.review import Claim, Content, Desk, Flag, Review, Verdict
 from longear.data.review.listening import Audio
 from longear.data.review.verdicts import Decision
 from longear.errors import InputError
+from longear.web.markup import REVIEW
 from longear.web.playback import playback
 from longear.web.shell import page_app, reply
 
@@ -44,7 +45,7 @@ def review_app(
 ) -> FastAPI:
     """The checks are run now. Unless `desk` is settling, no route shows another's verdict."""
     page = _Page(review, desk, quorum, listen, progress)
-    app = page_app("review.html")
+    app = page_app(REVIEW)
     app.get("/api/queue")(page.queue)
     app.get("/api/agreement")(page.agreement)
     app.get("/api/standing")(page.standing)

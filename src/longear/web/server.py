@@ -1,9 +1,6 @@
 """Running an app on a port, always behind the guard."""
 
 import errno
-import os
-import re
-import secrets
 import socket
 from ipaddress import ip_address
 
@@ -12,9 +9,9 @@ from starlette.types import ASGIApp
 
 from longear.errors import InputError
 from longear.web.guard import Guard
+from longear.web.tokens import chosen_token, lasting_token, random_token
 
 LOOPBACK = "127.0.0.1"
-TOKEN = "LONGEAR_TOKEN"
 # A browser keeps an audio stream open for as long as it likes, so stopping cannot wait for it.
 _GRACE = 1  # seconds
 
@@ -22,22 +19,23 @@ _GRACE = 1  # seconds
 class Server:
     """Listens from the moment that it is made; port 0 takes any free one.
 
-    Past loopback a token is required: `LONGEAR_TOKEN`, which then holds on loopback too, or else
-    a random one.
+    Every visitor needs `token`, which `url` holds. It is `LONGEAR_TOKEN` if that is set. Otherwise
+    it outlasts a restart on loopback; on any other address, where it is given to other people,
+    it is new each time.
     """
 
     def __init__(self, app: ASGIApp, host: str = LOOPBACK, port: int = 0) -> None:
-        self.token = _chosen_token()
+        chosen = chosen_token()
         self._socket = _listen(host, port)
         bound, self.port = self._socket.getsockname()[:2]
         address = ip_address(bound)
-        if not address.is_loopback:
-            self.token = self.token or secrets.token_urlsafe(24)
+        self.token = chosen or (lasting_token(self.port) if address.is_loopback else random_token())
+        self.local = address.is_loopback
         name = socket.gethostname() if address.is_unspecified else host
         self.origin = (
             f"http://[{name}]:{self.port}" if ":" in name else f"http://{name}:{self.port}"
         )
-        self.url = f"{self.origin}/?token={self.token}" if self.token else f"{self.origin}/"
+        self.url = f"{self.origin}/?token={self.token}"
         """Where a user should go."""
         config = uvicorn.Config(
             Guard(app, host, self.port, self.token),
@@ -58,13 +56,6 @@ class Server:
     def stop(self) -> None:
         """From another thread, make `run` return."""
         self._server.should_exit = True
-
-
-def _chosen_token() -> str | None:
-    token = os.environ.get(TOKEN)
-    if token and not re.fullmatch(r"[\w.~-]{16,256}", token, re.ASCII):
-        raise InputError(f"{TOKEN} must be 16 to 256 letters, digits or dashes; change or unset it")
-    return token or None
 
 
 def _listen(host: str, port: int) -> socket.socket:

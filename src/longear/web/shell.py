@@ -4,29 +4,27 @@ import json
 import logging
 import mimetypes
 import os
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from longear.errors import AudioError, InputError, LongearError
 from longear.web.guard import refusal
-
-STATIC = Path(__file__).with_name("static")
+from longear.web.markup import STATIC
 
 mimetypes.add_type("text/javascript", ".js")  # Windows' registry often says text/plain.
 
 
 def page_app(page: str, **settings: Any) -> FastAPI:
-    """An app that shows the file `page` of `STATIC` at `/`. Run it with `server.Server`."""
+    """An app that shows the HTML `page` at `/`. Run it with `server.Server`."""
     app = FastAPI(openapi_url=None, **settings)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_api_route("/", lambda: FileResponse(STATIC / page))
+    app.add_api_route("/", lambda: HTMLResponse(page))
     for kind in (HTTPException, RequestValidationError, ClientDisconnect, LongearError, Exception):
         app.add_exception_handler(kind, _failure)
     return app

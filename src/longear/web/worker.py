@@ -7,7 +7,6 @@ the work goes on, and at the end `{"error"}`, which is null if all went well.
 import json
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,23 +23,35 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this.
-    channel = os.dup(sys.stdout.fileno())
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is not news.
+    incoming, channel = _take_pipes()
 
     def tell(**news: object) -> None:
         with suppress(BrokenPipeError):  # One write, so that threads cannot mix their lines.
             os.write(channel, f"{json.dumps(news, default=float)}\n".encode())
 
     orders: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_read, args=[orders], daemon=True).start()
+    threading.Thread(target=_read, args=[incoming, orders], daemon=True).start()
     options = orders.get()
     while True:
         tell(error=_index(Path(orders.get()), options, tell))
 
 
-def _read(orders: SimpleQueue[Any]) -> None:
+def _take_pipes() -> tuple[int, int]:
+    """Move the server's pipes off standard input and output, out of any library's reach.
+
+    On Windows, loading NumPy's libraries hangs while a thread is reading a piped standard input
+    (numpy/numpy#24290). And whatever a library prints must not be taken for progress.
+    """
+    pipes = os.dup(0), os.dup(1)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return pipes
+
+
+def _read(incoming: int, orders: SimpleQueue[Any]) -> None:
     """The input ends however the server does. Indexing is made to be killed at any moment."""
-    for line in sys.stdin:
+    for line in os.fdopen(incoming, "rb"):
         orders.put(json.loads(line))
     os._exit(0)
 

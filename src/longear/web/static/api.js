@@ -2,6 +2,9 @@
 
 export const UNREACHABLE = "longear is not answering; check that it is still running";
 
+// The token is in a cookie by now, and links that are copied from the page must not hold it.
+if (location.search) history.replaceState(null, "", location.pathname + location.hash);
+
 export async function request(url, options = {}) {
   const response = await fetch(url, options).catch((error) => {
     throw error.name === "AbortError" ? error : new Error(UNREACHABLE);
