@@ -12,6 +12,8 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 # Test files run side by side, and idle OpenMP threads would spin on each other's cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# The same weights are converted to several forms, and read by the reference implementations.
+os.environ.setdefault("LONGEAR_KEEP_DOWNLOADS", "1")
 
 
 @pytest.fixture(autouse=True)

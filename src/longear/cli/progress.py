@@ -32,30 +32,15 @@ class _Bars:
 
     def __call__(self, label: str, done: float, total: float) -> None:
         if self._bars is None:
-            self._bars = self._stack.enter_context(_rich_bars())
+            from longear.jobs.display import bars
+
+            self._bars = self._stack.enter_context(bars())
         if label not in self._tasks:
             text = printable(f"{self._title} {label}".strip())
             self._tasks[label] = self._bars.add_task(text, total=None, completed=int(done))
         self._bars.update(
             self._tasks[label], completed=done, total=max(total, done) if total else None
         )
-
-
-def _rich_bars() -> "rich.progress.Progress":
-    from rich import progress
-    from rich.console import Console
-
-    return progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(compact=True),
-        progress.TextColumn("left"),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=4,
-    )
 
 
 class _Log:

@@ -1,16 +1,20 @@
 """Where models come from, and where their converted forms are kept."""
 
-import errno
 import hashlib
 import os
 import re
+import shutil
+import tomllib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from longear.errors import ModelError
-from longear.jobs import scratch
+from longear.jobs import exclusive, scratch
+from longear.models import manifest
 
 
 def cache_folder() -> Path:
@@ -19,7 +23,7 @@ def cache_folder() -> Path:
 
 def identity(name: str) -> str:
     """What tells one model from another: its hub name, or a folder's path and state."""
-    folder = Path(name).expanduser()
+    folder = _local(name)
     if not folder.is_dir():
         return name
     files = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(folder.iterdir())]
@@ -28,25 +32,7 @@ def identity(name: str) -> str:
 
 def fetch(name: str, patterns: Sequence[str]) -> Path:
     """The folder `name`, or else the hub model's files that match `patterns`, downloaded."""
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return folder
-
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
-
-    try:
-        return Path(snapshot_download(name, allow_patterns=list(patterns)))
-    except (HFValidationError, RepositoryNotFoundError) as error:
-        raise ModelError(
-            f"{name!r} is neither a folder nor a public model on the hub; check the name"
-        ) from error
-    except Exception as error:  # The hub client lets its HTTP library's own errors through.
-        cause = str(error.__cause__ or error).strip().partition("\n")[0]
-        fix = "check the connection and the name, or give a folder that holds the model"
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            fix = "make room, or set HF_HOME to a folder that has some"
-        raise ModelError(f"cannot download {name} from the model hub ({cause}); {fix}") from error
+    return _source(name, patterns, staging=None)
 
 
 def converted(
@@ -54,26 +40,62 @@ def converted(
 ) -> Path:
     """The cached folder that `convert(source, target)` makes of a model, made on first use.
 
-    `form` names the conversion and its version. A cached model needs no network, and a
-    conversion that is cut short leaves nothing that could be taken for a whole one.
+    `form` names the conversion and its version. A cached model needs no network, and one that is
+    damaged or was cut short is made again. Weights that were downloaded only to be converted are
+    then deleted, unless LONGEAR_KEEP_DOWNLOADS is set, so `convert` must not link to them.
+    With no `patterns`, nothing is downloaded.
     """
     stem = re.sub(r"\W+", "-", Path(name).name)
     folder = cache_folder() / f"{stem}-{form}-{_digest(identity(name))}"
-    if folder.is_dir():
+    revision = _revisions().get(name)
+    if manifest.is_intact(folder, revision):
         return folder
-    source = fetch(name, patterns)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with scratch(folder.parent, ".converting-") as draft:
-            convert(source, draft)
-            draft.rename(folder)
+        with exclusive(folder.with_name(f".{folder.name}.lock"), busy=lambda: None):
+            if not manifest.is_intact(folder, revision):  # Another process may have just made it.
+                _convert_into(folder, name, patterns, convert)
     except OSError as error:
-        if not folder.is_dir():  # Otherwise another process got there first.
-            raise ModelError(
-                f"cannot convert {name} into {folder.parent}: {error}; "
-                "check the model's files, or set LONGEAR_CACHE to a folder with room"
-            ) from error
+        raise ModelError(
+            f"cannot convert {name} into {folder.parent}: {error}; "
+            "check the model's files, or set LONGEAR_CACHE to a folder with room"
+        ) from error
     return folder
+
+
+def _convert_into(
+    folder: Path, name: str, patterns: Sequence[str], convert: Callable[[Path, Path], None]
+) -> None:
+    # It outlives a conversion that fails, so that the next attempt need not download again.
+    staging = folder.with_name(f".{folder.name}.download")
+    keep = os.environ.get("LONGEAR_KEEP_DOWNLOADS")
+    source = _source(name, patterns, None if keep else staging) if patterns else _local(name)
+    with scratch(folder.parent, ".converting-") as draft:
+        convert(source, draft)
+        manifest.write(draft, _revisions().get(name))
+        with suppress(FileNotFoundError):
+            folder.rename(draft.with_name("damaged"))
+        draft.rename(folder)
+    shutil.rmtree(staging, ignore_errors=True)
+
+
+def _source(name: str, patterns: Sequence[str], staging: Path | None) -> Path:
+    folder = _local(name)
+    if folder.is_dir():
+        return folder
+
+    from longear.models.download import download
+
+    return download(name, _revisions().get(name), patterns, staging)
+
+
+def _local(name: str) -> Path:
+    return Path(name).expanduser()
+
+
+@cache
+def _revisions() -> dict[str, str]:
+    return tomllib.loads(Path(__file__).with_name("revisions.toml").read_text("utf-8"))
 
 
 def _digest(text: str) -> str:
