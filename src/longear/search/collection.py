@@ -20,7 +20,7 @@ from longear.search.engine import Search
 from longear.search.index import SearchIndex, batches
 from longear.search.mentions import Mention, mentions, nth
 from longear.search.overview import Overview
-from longear.search.plan import Clock, Plan, Relation, Said, Sound, Who, has_subject
+from longear.search.plan import Clock, Plan, Relation, Sound, Speech, Who, has_subject
 from longear.search.relations import NEAR, Bound, closeness
 from longear.search.results import Hit, Match
 from longear.search.speech import FOUND
@@ -57,7 +57,7 @@ class LibrarySearch(Search):
 
     def run(self, guess: bool) -> list[Hit]:
         """Best first; more than `limit` if there are more."""
-        plan, literal = self.document.parser().query(self.query), Said(normal(self.query))
+        plan, literal = self.document.parser().query(self.query), Speech(normal(self.query))
         reading, matches = grounding.ground(self, self.query, plan, settle=True)
         hits = [match for match in matches if isinstance(match, Hit)]
         if reading != plan or not _subjects(plan):
@@ -109,7 +109,7 @@ class LibrarySearch(Search):
             hits += self._ask(plan, gist, speech)
         return hits
 
-    def _excerpts(self, plan: Plan, said: Said, gists: list[SearchIndex]) -> Iterator[Place]:
+    def _excerpts(self, plan: Plan, said: Speech, gists: list[SearchIndex]) -> Iterator[Place]:
         """The likeliest first, of those that lie at the times that the plan gives."""
         speaker = said.who.name if said.who else None
         shortlist = self.document.shortlister.excerpts(said.text, gists, speaker)
@@ -187,8 +187,8 @@ def _ranked(hits: Iterable[Hit]) -> list[Hit]:
     return ranked
 
 
-def _subjects(plan: Plan) -> list[Said]:
-    return [target for target in plan.targets() if isinstance(target, Said) and target.text]
+def _subjects(plan: Plan) -> list[Speech]:
+    return [target for target in plan.targets() if isinstance(target, Speech) and target.text]
 
 
 def _timed(plan: Plan) -> bool:
@@ -200,10 +200,10 @@ def _speech_needed(gist: SearchIndex, plan: Plan) -> list[Span]:
     if all(isinstance(target, Sound | Clock) for target in plan.targets()):
         return []
     match plan:
-        case Plan(Said(""), (Relation(anchor=Plan(Sound(labels), ())),), None):
+        case Plan(Speech(""), (Relation(anchor=Plan(Sound(labels), ())),), None):
             heard = (event for event in events(gist.tracks) if event.label in labels)
             return [batches(event.pad(NEAR)) for event in heard]
-        case Plan(Said(""), (Relation(anchor=Plan(Clock(span))),), None):
+        case Plan(Speech(""), (Relation(anchor=Plan(Clock(span))),), None):
             return [batches(span.pad(NEAR))]
     return [batches(gist.whole)]
 

@@ -12,7 +12,7 @@ from longear.search.candidates import Runs
 from longear.search.labels import Namer
 from longear.search.parsing import Parser
 from longear.search.plan import Sound, Target
-from longear.search.results import Match
+from longear.search.results import Match, turns_in
 from longear.search.span_prior import SpanPrior
 from longear.search.transcript import Transcript
 from longear.span import Span
@@ -90,7 +90,8 @@ class Document:
         span = span or Span(said[0].start, said[-1].end)
         start = round(float(min(span.start, max(0.0, self.tracks.duration - SHORTEST))), 3)
         end = round(float(max(span.end, start + SHORTEST)), 3)
-        return Match(start, end, round(score, 3), text, self.transcript.speakers[shares.argmax()])
+        speaker = self.transcript.speakers[shares.argmax()]
+        return Match(start, end, round(score, 3), text, speaker, turns_in(said))
 
 
 def events(tracks: Tracks) -> list[Event]:

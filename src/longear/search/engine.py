@@ -8,9 +8,10 @@ import numpy as np
 
 from longear.search.adverts import adverts
 from longear.search.document import Document, events
-from longear.search.plan import Advert, Clock, Plan, Relation, Said, Sound
+from longear.search.parsing import Parser
+from longear.search.plan import Advert, Clock, Plan, Relation, Sound, Speech
 from longear.search.relations import Bound, closeness, edges
-from longear.search.results import Match
+from longear.search.results import Match, Result
 from longear.search.speech import FOUND, Spoken
 from longear.span import Span, hull, merge
 from longear.tracks.records import Event
@@ -36,9 +37,9 @@ class Search:
     def __call__(self, plan: Plan) -> list[Match]:
         """Candidates, best first. Those that score under `FOUND` are only guesses."""
         bounds, trust = self.bounds(plan)
-        if isinstance(plan.target, Said) and not plan.target.text:
+        if isinstance(plan.target, Speech) and not plan.target.text:
             bounds = [self.spoken.loosened(bound) for bound in bounds]
-        if isinstance(plan.target, Said) and plan.target.text and not (plan.place or plan.every):
+        if isinstance(plan.target, Speech) and plan.target.text and not (plan.place or plan.every):
             matches = self.spoken.ranked(plan.target, bounds)
         else:
             matches = self._chosen(plan, bounds, self._occurrences(plan, bounds))
@@ -89,11 +90,11 @@ class Search:
         if relation.anchor not in self._anchored:
             self._anchored[relation.anchor] = self(relation.anchor)
         matches, target = self._anchored[relation.anchor], relation.anchor.target
-        return matches[:1] if isinstance(target, Said) and target.text else matches
+        return matches[:1] if isinstance(target, Speech) and target.text else matches
 
     def _occurrences(self, plan: Plan, bounds: Sequence[Bound]) -> list[Match]:
         match plan.target:
-            case Said() as said:
+            case Speech() as said:
                 return self.spoken.occurrences(said, bounds)
             case Sound() as sound:
                 return self._sounds(sound)
@@ -138,6 +139,46 @@ class Search:
             if close[match]
         ]
         return _ranked(kept, worth)
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Searches one recording or many. Every list of results is best first."""
+
+    documents: Sequence[Document]
+
+    def parser(self, eager: bool = False) -> Parser:
+        return self.documents[0].parser(eager)
+
+    def run(self, plan: Plan, language: str = "en") -> list[Result]:
+        """Events are named in `language`. Results that score under `FOUND` are only guesses."""
+        results = []
+        for number, document in enumerate(self.documents):
+            for match in Search(document, [document.whole], language=language)(plan):
+                rows = np.flatnonzero(document.transcript.inside([match]))
+                spoken = isinstance(plan.target, Speech | Advert) and len(rows)
+                sentences = range(rows[0], rows[-1] + 1) if spoken else range(0)
+                results.append(Result(number, sentences, match))
+        return sorted(results, key=lambda result: -result.match.score)
+
+    def passages(self, text: str, limit: int = 5) -> list[Result]:
+        """The passages that best fit `text`, however poorly."""
+        return self.run(Plan(Speech(text)))[:limit]
+
+    def occurrences(self, words: str) -> list[Result]:
+        """Every sentence that has `words`."""
+        return self.run(Plan(Speech(words, verbatim=True), every=True))
+
+    def events(self, phrase: str, language: str = "en") -> list[Result]:
+        """Every event of the kind that `phrase` names."""
+        sound = self.parser().name(phrase)
+        return self.run(Plan(sound, every=True), language) if sound else []
+
+    def undetectable(self, sound: Sound) -> bool:
+        """Whether no detector knows `sound`, so that its absence from the tracks means nothing."""
+        from longear.tracks.sounds.events import UNREPORTED
+
+        return set(sound.labels) <= UNREPORTED
 
 
 def _has_traits(event: Event, sound: Sound) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from longear.search.document import Document
 from longear.search.engine import Search
-from longear.search.plan import Clock, Plan, Said, Sound, has_subject
+from longear.search.plan import Clock, Plan, Sound, Speech, has_subject
 from longear.search.results import Match
 from longear.search.speech import FOUND
 from longear.span import Span
@@ -25,7 +25,7 @@ def promising(coarse: Search, plan: Plan, sections: Sequence[Span]) -> list[Span
         leads += [event for event in coarse.events if event.label in target.labels]
     elif isinstance(target, Clock):
         leads.append(target.span.pad(1.0))
-    elif _is_passage(plan) and isinstance(target, Said) and coarse.spoken.seen.any():
+    elif _is_passage(plan) and isinstance(target, Speech) and coarse.spoken.seen.any():
         runs = coarse.document.runs
         odds = runs.weigh(target.text, coarse.spoken.seen, fine=False).odds
         odds = odds + coarse.document.span_prior.odds() + coarse.spoken.context(target, [])
@@ -66,8 +66,8 @@ def _other_readings(search: Search, query: str, plan: Plan) -> Iterator[tuple[Pl
             yield doubting, search(doubting)
     if plan.relations or not _is_passage(plan):
         # "The dog barks at noon" may be a line of a story, if its words are there to show it.
-        literal, wanted = Plan(Said(normal(query))), set(content(query))
-        spoken = all(isinstance(target, Said) and target.text for target in plan.targets())
+        literal, wanted = Plan(Speech(normal(query))), set(content(query))
+        spoken = all(isinstance(target, Speech) and target.text for target in plan.targets())
         for match in search(literal)[:1]:
             share = 1.0 if spoken else len(wanted & set(stems(match.text))) / max(1, len(wanted))
             yield literal, [replace(match, score=round(match.score * share**2, 3))]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from longear.search.index import SearchIndex
-from longear.search.plan import Said
+from longear.search.plan import Speech
 from longear.search.results import Match
 from longear.search.speech import WORD_FOR_WORD, spelling
 from longear.text.lexical import stems
@@ -32,7 +32,7 @@ def nth(found: Iterable[Mention], place: int) -> Iterator[Mention]:
             yield sorted(own, key=lambda mention: mention.sentence.start)[place - (place > 0)]
 
 
-def mentions(gists: Sequence[SearchIndex], said: Said) -> Iterator[Mention]:
+def mentions(gists: Sequence[SearchIndex], said: Speech) -> Iterator[Mention]:
     """Those with the words together and in order come first, and score 1."""
     parts = [f" {part} ".encode() for part in spelling(said)]
     phrase = parts[0] if len(parts) == 1 else f" {' '.join(stems(said.text))} ".encode()

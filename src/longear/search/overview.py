@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from longear.search.document import Document
 from longear.search.index import SearchIndex
 from longear.search.parsing import Parser
-from longear.search.plan import Advert, Plan, Said, Sound, Who
+from longear.search.plan import Advert, Plan, Sound, Speech, Who
 from longear.search.shortlist import Shortlister
 from longear.search.speech import chance
 from longear.tracks.records import Event, Tracks
@@ -61,7 +61,7 @@ def _may_hold(gist: SearchIndex, plan: Plan) -> bool:
         match target:
             case Sound(labels) if gist.about["labels"].keys().isdisjoint(labels):
                 return False
-            case Said(who=Who(name=str(name))) if name not in gist.about["speakers"]:
+            case Speech(who=Who(name=str(name))) if name not in gist.about["speakers"]:
                 return False
             case Advert() if not gist.about["adverts"]:
                 return False

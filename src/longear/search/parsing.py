@@ -16,8 +16,8 @@ from longear.search.plan import (
     Order,
     Plan,
     Relation,
-    Said,
     Sound,
+    Speech,
     Target,
     has_subject,
 )
@@ -54,7 +54,7 @@ _COUNTED = (
 )
 _SPEAKS_NTH = rf"(?:(?<=speaks )|(?<=talks ))({numbers.ORDINAL})$"
 _ORDERS = "|".join(f"(?P<{order}>{{{order}}})" for order in get_args(Order))
-_ANY_SPEECH = Plan(Said())
+_ANY_SPEECH = Plan(Speech())
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ class Parser:
     def query(self, text: str) -> Plan:
         """As a call, for a search: there, words that name nothing do not stand for all speech."""
         plan = self(text)
-        nothing = plan.target == Said() and not plan.relations and not has("speak", text)
-        return Plan(Said(normal(text))) if nothing else plan
+        nothing = plan.target == Speech() and not plan.relations and not has("speak", text)
+        return Plan(Speech(normal(text))) if nothing else plan
 
     def _divided(self, text: str, referent: Target | None, depth: int) -> Plan:
         if plan := self._between(text, referent):
@@ -100,7 +100,7 @@ class Parser:
                 vague and _is_summary(inner) and not pointed
             ):
                 continue
-            if plan.target == Said() and plan.place and not has("speak", head):
+            if plan.target == Speech() and plan.place and not has("speak", head):
                 plan = replace(plan, target=inner.target)  # "the next one after the second cough"
             return replace(plan, relations=(_relation(order, inner, anchor),))
         return self._clause(text, referent)
@@ -122,7 +122,7 @@ class Parser:
         """One thing to find, and which of its occurrences."""
         if (quoted := _QUOTED.search(text)) and not _QUOTED.search(text, quoted.end()):
             frame = self._clause(without(cut(text, quoted), "wording"), None)
-            if isinstance(frame.target, Said) and not frame.target.text:
+            if isinstance(frame.target, Speech) and not frame.target.text:
                 words = quoted[1] or quoted[2]
                 return replace(frame, target=replace(frame.target, text=words, verbatim=True))
         mentioned = has("mention", text)
@@ -154,7 +154,7 @@ class Parser:
             return Sound(tuple(label for sound in named if sound for label in sound.labels))
         return self.name(without(text, "frame"))
 
-    def _said(self, text: str) -> Said:
+    def _said(self, text: str) -> Speech:
         """Speech, with the sounds that the query sets beside it."""
         sounds: list[str] = []
         for aside in re.sub(cue("{aside}"), r"\n\g<0>", text).split("\n"):
@@ -168,8 +168,8 @@ class Parser:
         # Small words can still be something to look for: "to be or not to be", "he comes back".
         framed = rest != text and (has("speak", text) or not has("third_person", text))
         if not content(rest) and (framed or not rest):
-            return Said("", who, tuple(sounds))
-        return Said(subject, who, tuple(sounds), breadth=_breadth(text, subject))
+            return Speech("", who, tuple(sounds))
+        return Speech(subject, who, tuple(sounds), breadth=_breadth(text, subject))
 
 
 def _divisions(text: str) -> Iterator[tuple[str, Order, str]]:

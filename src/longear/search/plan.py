@@ -19,7 +19,7 @@ class Who:
 
 
 @dataclass(frozen=True)
-class Said:
+class Speech:
     """Speech: about `text`, or any at all where that is empty."""
 
     text: str = ""
@@ -68,7 +68,8 @@ class Clock:
         return self.span.clock()
 
 
-Target = Said | Sound | Advert | Clock
+Said = Speech
+Target = Speech | Sound | Advert | Clock
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,9 @@ class Plan:
 def has_subject(plan: Plan) -> bool:
     """Whether it looks for speech by its meaning."""
     target = plan.target
-    return isinstance(target, Said) and bool(target.text) and not target.verbatim
+    return isinstance(target, Speech) and bool(target.text) and not target.verbatim
 
 
 def speech_at(plan: Plan) -> Plan:
     """`plan` if it looks for speech; otherwise the speech where its target is."""
-    return plan if isinstance(plan.target, Said) else Plan(Said(), (Relation("during", plan),))
+    return plan if isinstance(plan.target, Speech) else Plan(Speech(), (Relation("during", plan),))

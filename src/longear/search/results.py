@@ -1,9 +1,23 @@
 """What a search gives back. Importing this loads no model."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from longear.span import Span
+from longear.tracks.records import Utterance
+
+FOUND = 0.5  # the one threshold: a match that scores less is a guess or a near miss
+
+
+@dataclass(frozen=True, slots=True)
+class Turn(Span):
+    """What one speaker says before another takes over."""
+
+    speaker: str | None
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +27,11 @@ class Match(Span):
     score: float
     text: str
     speaker: str | None = None
+    """Whoever says most of it."""
+    turns: tuple[Turn, ...] = ()
+    """The text turn by turn, where several people speak. Otherwise empty."""
+    near_miss: bool = False
+    """Whether it only resembles the quotation that was asked for."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,4 +44,21 @@ class Hit(Match):
 
     @classmethod
     def of(cls, match: Match, file: Path, id: str) -> "Hit":
-        return cls(match.start, match.end, match.score, match.text, match.speaker, file=file, id=id)
+        return cls(*(getattr(match, field.name) for field in fields(Match)), file=file, id=id)
+
+
+class Result(NamedTuple):
+    """A match, and where the engine has it."""
+
+    document: int
+    """The recording's position among the engine's documents."""
+    sentences: range
+    """Positions in that recording's speech track. Empty for a match that is not speech."""
+    match: Match
+
+
+def turns_in(speech: Iterable[Utterance]) -> tuple[Turn, ...]:
+    """`Match.turns` for these sentences."""
+    groups = [list(group) for _, group in groupby(speech, key=lambda sentence: sentence.speaker)]
+    turns = (Turn(g[0].start, g[-1].end, g[0].speaker, " ".join(u.text for u in g)) for g in groups)
+    return tuple(turns) if len(groups) > 1 else ()

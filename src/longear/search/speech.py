@@ -12,15 +12,15 @@ from longear.models.arrays import Floats
 from longear.search import voices
 from longear.search.candidates import TYPICAL_TOKENS, Evidence
 from longear.search.document import Document
-from longear.search.plan import Said, Who
+from longear.search.plan import Speech, Who
 from longear.search.relations import Bound, closeness
+from longear.search.results import FOUND as FOUND
 from longear.search.results import Match
 from longear.search.segmentation import INTERLUDE
 from longear.span import Span
 from longear.text.lexical import HAN, content, cue, is_short, stems
 from longear.tracks.records import Event
 
-FOUND = 0.5  # the one threshold: a match that scores less is "not found"
 MOST_MATCHES = 10
 WORD_FOR_WORD = 0.95  # the least score of a passage that holds every word of a short query
 RIVAL = 4.0  # log-odds: a passage this far behind the best is about something else
@@ -53,13 +53,15 @@ class Spoken:
     fine: bool
     events: Sequence[Event]
 
-    def ranked(self, said: Said, bounds: Sequence[Bound], most: int = MOST_MATCHES) -> list[Match]:
+    def ranked(
+        self, said: Speech, bounds: Sequence[Bound], most: int = MOST_MATCHES
+    ) -> list[Match]:
         """The passages about `said.text`, best first."""
         if said.verbatim and (exact := self._mentions(said, bounds)):
             return exact
         return list(islice(self._passages(said, bounds), most))
 
-    def _passages(self, said: Said, bounds: Sequence[Bound]) -> Iterator[Match]:
+    def _passages(self, said: Speech, bounds: Sequence[Bound]) -> Iterator[Match]:
         """Each takes a look at every run, so they are made only as they are asked for."""
         if not self.seen.any():
             return
@@ -79,7 +81,7 @@ class Spoken:
             ceiling = min(ceiling, float(score), self._cap(said.who, first, last))
             yield self.document.quote(first, last, ceiling, Span(runs.starts[run], runs.ends[run]))
 
-    def context(self, said: Said, bounds: Sequence[Bound]) -> Floats:
+    def context(self, said: Speech, bounds: Sequence[Bound]) -> Floats:
         """Each run's log-odds from what the query says besides the subject."""
         runs, sizes = self.document.runs, self.document.transcript.sizes
         with np.errstate(divide="ignore"):
@@ -101,7 +103,7 @@ class Spoken:
         unmet = bound.order == "during" and np.isinf(gaps).all()
         return replace(bound, order="near") if unmet else bound
 
-    def occurrences(self, said: Said, bounds: Sequence[Bound]) -> list[Match]:
+    def occurrences(self, said: Speech, bounds: Sequence[Bound]) -> list[Match]:
         """Every place where it is said, in any order."""
         if not said.text:
             return self._stretches(said, bounds)
@@ -117,17 +119,17 @@ class Spoken:
             return 1.0
         return OTHER_SPEAKER if who.name else OTHER_VOICE
 
-    def _mentions(self, said: Said, bounds: Sequence[Bound]) -> list[Match]:
+    def _mentions(self, said: Speech, bounds: Sequence[Bound]) -> list[Match]:
         rows = np.flatnonzero(self._holding(said) & self._eligible(said, bounds)).tolist()
         return [self.document.quote(row, row, 1.0) for row in rows]
 
-    def _holding(self, said: Said) -> NDArray[np.bool_]:
+    def _holding(self, said: Speech) -> NDArray[np.bool_]:
         if not (parts := spelling(said)):
             return np.zeros_like(self.seen)
         sentences = self.document.transcript.stems
         return np.array([all(f" {part} " in own for part in parts) for own in sentences], bool)
 
-    def _stretches(self, said: Said, bounds: Sequence[Bound]) -> list[Match]:
+    def _stretches(self, said: Speech, bounds: Sequence[Bound]) -> list[Match]:
         """Unbroken stretches of whatever is said by that voice, at that time."""
         transcript = self.document.transcript
         starts, ends = transcript.starts, transcript.ends
@@ -145,7 +147,7 @@ class Spoken:
         groups = np.split(indices, np.flatnonzero(apart) + 1)
         return [self.document.quote(group[0], group[-1], 1.0) for group in groups if len(group)]
 
-    def _eligible(self, said: Said, bounds: Sequence[Bound]) -> NDArray[np.bool_]:
+    def _eligible(self, said: Speech, bounds: Sequence[Bound]) -> NDArray[np.bool_]:
         transcript = self.document.transcript
         eligible = self.seen & (closeness(bounds, transcript.starts, transcript.ends) > 0)
         if said.who and len(transcript):
@@ -162,19 +164,19 @@ class Spoken:
         return fits
 
 
-def _breadth(said: Said, evidence: Evidence) -> float | None:
+def _breadth(said: Speech, evidence: Evidence) -> float | None:
     restated = evidence.tokens >= RESTATED_TOKENS and evidence.coverage.max() >= RESTATED
     return None if said.verbatim or (restated and said.breadth == 1) else said.breadth
 
 
-def spelling(said: Said) -> list[str]:
+def spelling(said: Speech) -> list[str]:
     """The stems that a mention of a short query holds: in order, if quoted or in Chinese."""
     topic = _topic(said)
     parts = [" ".join(stems(topic))] if said.verbatim or HAN.search(topic) else content(topic)
     return parts if any(parts) and (said.verbatim or is_short(topic, FEW_WORDS)) else []
 
 
-def _topic(said: Said) -> str:
+def _topic(said: Speech) -> str:
     """What is mentioned, without who mentions it: "the doctor asks about pain", "pain comes up"."""
     framed = not said.verbatim and is_short(said.text, FEW_WORDS)
     parts = cue("{speak}").split(said.text) if framed else []
