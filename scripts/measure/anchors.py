@@ -15,7 +15,7 @@ import numpy as np
 from longear.audio.operators import KINDS
 from longear.data.anchors.chains import draw_chain
 from longear.data.anchors.layout import choice_fields
-from longear.data.anchors.sites import Surveyor, Transcript
+from longear.data.anchors.sites import SiteSampler, Transcript
 from longear.data.folder import SetFolder
 from longear.models.embedder import Embedder
 from longear.reasoning.tasks import Refusal
@@ -31,7 +31,7 @@ def draw(folder: SetFolder, count: int, seed: int) -> tuple[list[list[dict]], fl
         seconds = round(rng.uniform(0.8, 9), 2) if kind == "sound" else None
         try:
             chain = draw_chain(
-                Surveyor(transcript, kind, np.ones(1), seconds, rng), language, "a bell"
+                SiteSampler(transcript, kind, np.ones(1), seconds, rng), language, "a bell"
             )
         except Refusal:
             continue

@@ -18,7 +18,7 @@ import torch
 
 from longear.audio import RATE, Source
 from longear.models.omni.chat import AUDIO, TEXT_END, TURN_END
-from longear.models.omni.generation import Listener, greedy, write
+from longear.models.omni.generation import PrefixCache, greedy, write
 from longear.models.omni.loading import load
 from longear.models.omni.small import Sizes, make_small
 from longear.reasoning import Grounding, protocol
@@ -30,9 +30,9 @@ TALK = Path(__file__).parents[2] / "examples/talk.opus"
 
 
 def cached(omni, recording, queries, factor, tokens):
-    listener = Listener(omni, omni.chat.features(recording), factor)
+    prefix_cache = PrefixCache(omni, omni.chat.features(recording), factor)
     for opening, crops in queries:
-        conversation = listener.begin([opening], protocol.TOOLS)
+        conversation = prefix_cache.begin([opening], protocol.TOOLS)
         for crop in [*crops, None]:
             before = len(conversation.example.ids)
             write([conversation], greedy, tokens)

@@ -21,7 +21,7 @@ import numpy as np
 from longear.audio import RATE
 from longear.data.anchors import manifest, write_anchors
 from longear.data.folder import SetFolder
-from longear.data.tasks.evidence import Evidence
+from longear.data.tasks.lookup import AnnotationIndex
 from longear.span import Span
 
 
@@ -55,7 +55,7 @@ def sound_queries(folder, scenes):
     """For each query whose target is a sound: is it there, and is its count right too?"""
     for annotation in folder.annotations():
         truth = json.loads((scenes / f"truth/{Path(annotation.source).stem}.json").read_bytes())
-        evidence, sounds = Evidence(annotation), {s.span: s for s in annotation.sound}
+        evidence, sounds = AnnotationIndex(annotation), {s.span: s for s in annotation.sound}
         for label in folder.labels(annotation.name, "TAG"):
             if (sound := sounds.get(label.span)) and annotation.source.startswith("Bench"):
                 kind = [

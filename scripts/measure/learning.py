@@ -20,11 +20,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
-from longear.bench import files
 from longear.bench.items import Item
 from longear.bench.report.text import markdown_rows
 from longear.bench.scores import Row, Scores, figure, interval, pooled
 from longear.bench.sets import read_release
+from longear.jobs import record_io
 from longear.reasoning import protocol
 from longear.span import Span
 
@@ -169,7 +169,7 @@ def bench(work: Work, name: str, model: str, *options: object) -> None:
 
 def score(work: Work, name: str, answers: dict[str, str]) -> None:
     path = work.folder / f"{name}.jsonl"
-    files.write(path, (files.line_of({"id": k, "response": v}) for k, v in answers.items()))
+    record_io.write_records((path, {"id": k, "response": v}) for k, v in answers.items())
     test = ("--set", work.folder / "last", "--split", "test", "--task", "tag")
     work.longear(f"score-{name}", "bench", "score", path, *test, "--out", work.run(name))
 
@@ -192,7 +192,7 @@ def controls(work: Work, items: list[Item]) -> None:
             link.hardlink_to(work.folder / "last" / "audio" / f"{other}.wav")
     bench(work, "swapped", BEST, "--audio", swapped)
     # Decoding is greedy, so asking a recording's next query would give that query's answer.
-    records = files.read(work.run(BEST) / "answers" / "tag.jsonl", lambda record, _: record, [])
+    records = record_io.read(work.run(BEST) / "answers" / "tag.jsonl", lambda record, _: record, [])
     said = {record["id"]: record["response"] for record in records}
     asked = defaultdict(list)
     for item in items:

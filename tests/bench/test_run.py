@@ -6,7 +6,7 @@ from servers import Raw, Request, script, serving
 
 from longear.bench import answers, runner
 from longear.errors import AudioError, InputError, LongearError, ServerError
-from longear.models import server as client
+from longear.models.chat import server as client
 
 
 def rows(path: Path) -> list[dict]:

@@ -19,7 +19,7 @@ from longear.bench.sets import read_release
 from longear.data.anchors import rebuild, write_anchors
 from longear.data.anchors.chains import draw_chain
 from longear.data.anchors.layout import MANIFEST, choice_fields
-from longear.data.anchors.sites import LEGIBLE, Surveyor, Transcript
+from longear.data.anchors.sites import LEGIBLE, SiteSampler, Transcript
 from longear.data.folder import SetFolder
 from longear.data.records import Sound
 from longear.data.review import Review
@@ -52,8 +52,8 @@ def drawn():
     for seed in range(1400):
         (transcript, language), kind = scripts[seed % 2], KINDS[seed % 7]
         seconds = 3.0 if kind == "sound" else None
-        surveyor = Surveyor(transcript, kind, np.ones(1), seconds, random.Random(seed))
-        chains.append((transcript, draw_chain(surveyor, language, "a bell")))
+        sampler = SiteSampler(transcript, kind, np.ones(1), seconds, random.Random(seed))
+        chains.append((transcript, draw_chain(sampler, language, "a bell")))
     return chains
 
 

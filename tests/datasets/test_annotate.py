@@ -217,7 +217,7 @@ def test_what_an_edge_cut_in_two_is_joined_and_nothing_else():
     def notes(chunk, stamp, text, kind):
         said = {"timestamp": stamp, "transcription": text}
         heard = {"timestamp": stamp, "kind": kind, "description": kind}
-        return chunks.read_notes(json.dumps({"speech": [said], "sound": [heard]}), chunk)
+        return chunks.read_tracks(json.dumps({"speech": [said], "sound": [heard]}), chunk)
 
     spans = Span(0, 300), Span(300, 600)
     for ending, kind, count in (("We went to...", "siren", 1), ("We went.", "dog", 2)):
@@ -240,7 +240,7 @@ ENTRIES = st.dictionaries(st.sampled_from(["timestamp", "transcription", "descri
 def test_any_reply_is_refused_or_read_within_its_chunk(reply):
     chunk = Span(100, 400)
     try:
-        notes = chunks.read_notes(json.dumps(reply), chunk)
+        notes = chunks.read_tracks(json.dumps(reply), chunk)
     except BadReply:
         return
     assert all(e.duration and e.clip(chunk) == e for e in (*notes.speech, *notes.sounds["sound"]))

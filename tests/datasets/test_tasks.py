@@ -14,7 +14,7 @@ from longear.bench.scoring import position
 from longear.data.records import Provenance, Sound
 from longear.data.review import Review
 from longear.data.tasks import make_tasks
-from longear.data.tasks.evidence import Evidence
+from longear.data.tasks.lookup import AnnotationIndex
 from longear.data.tasks.rules import by_rules
 from longear.errors import InputError, ServerError
 from longear.span import Span
@@ -73,7 +73,9 @@ def test_an_unsure_sound_is_neither_asked_for_nor_counted_past(queries):
 
 def test_sounds_described_in_other_words_count_as_one_kind():
     dogs = Sound(6, 8, "a small dog yapping", "yapping"), Sound(26, 28, "a dog barks", "dog")
-    evidence = Evidence(scripted(sounds=[*dogs, Sound(46, 48, "a kettle whistling", "kettle")]))
+    evidence = AnnotationIndex(
+        scripted(sounds=[*dogs, Sound(46, 48, "a kettle whistling", "kettle")])
+    )
     assert [evidence.place(s) for s in evidence.annotation.sound] == [None, None, (1, 1)]
 
 

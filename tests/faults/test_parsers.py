@@ -9,11 +9,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from longear.bench import commands, files
+from longear.bench import commands
 from longear.bench.report import page, text
 from longear.bench.scoring import Scorer
 from longear.bench.sets import read_release
 from longear.errors import InputError
+from longear.jobs import record_io
 from longear.reasoning import Grounding, replies
 from longear.reasoning.tasks import MAX_TEXT
 from longear.search.parsing import Parser
@@ -160,7 +161,7 @@ def test_any_value_in_a_release_or_its_answers_is_scored_or_refused(tmp_path, at
     holder[at[-1] if at[1:] else "nowhere"] = odd
     task, folder = at[0], tmp_path / at[0]
     for name, record in records[task].items():
-        files.write(folder / name, [json.dumps(record)])
+        record_io.write_text(folder / name, json.dumps(record))
     for with_release in (True, False):
         with suppress(InputError):
             release = read_release(folder, [task]) if with_release else None
@@ -174,7 +175,7 @@ def test_any_value_in_a_release_or_its_answers_is_scored_or_refused(tmp_path, at
 def test_any_file_gives_records_and_notes_or_is_refused(tmp_path, content):
     (tmp_path / "rows").write_text(f'{{"first": 1}}\n{content}', "utf-8")
     notes = []
-    rows = [row for _, row in files.records(tmp_path / "rows", notes)]
+    rows = [row for _, row in record_io.records(tmp_path / "rows", notes)]
     assert rows[0] == {"first": 1} and len(notes) >= rows.count(None)
 
 
@@ -182,12 +183,12 @@ def test_files_past_the_limits_are_refused_promptly(tmp_path):
     path = tmp_path / "rows.jsonl"
     for content, cause in (
         ("{broken\n" * 1_000_000, "not valid JSON"),
-        (json.dumps({"text": "x" * files.MAX_LINE}), "longer than the limit"),
+        (json.dumps({"text": "x" * record_io.MAX_LINE}), "longer than the limit"),
     ):
         path.write_text(content)
         with promptly(), pytest.raises(InputError, match=cause):
-            list(files.records(path, []))
+            list(record_io.records(path, []))
     with path.open("wb") as file:
-        file.truncate(files.MAX_FILE + 1)  # which takes no room
+        file.truncate(record_io.MAX_FILE + 1)  # which takes no room
     with pytest.raises(InputError, match="over the limit"):
-        list(files.records(path, []))
+        list(record_io.records(path, []))

@@ -5,7 +5,7 @@ import pytest
 from servers import Raw, Request, serving
 
 from longear.errors import InputError, ServerError
-from longear.models import server as client
+from longear.models.chat import server as client
 from longear.models.chat.access import address, key_for
 from longear.models.chat.messages import user
 from longear.models.chat.server import Server

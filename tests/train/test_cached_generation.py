@@ -5,7 +5,7 @@ import pytest
 import torch
 from media import noise
 
-from longear.models.omni.generation import Listener, greedy, sampled, write
+from longear.models.omni.generation import PrefixCache, greedy, sampled, write
 from longear.models.omni.loading import load
 from longear.reasoning import Grounding, protocol
 from longear.reasoning.protocol import TOOLS
@@ -18,8 +18,8 @@ def omni():
     return load(pupils.untaught()).requires_grad_(False)
 
 
-def begun(listener: Listener, query: str):
-    return listener.begin([protocol.opening(Grounding(query), pupils.WHOLE)], TOOLS)
+def begun(prefix_cache: PrefixCache, query: str):
+    return prefix_cache.begin([protocol.opening(Grounding(query), pupils.WHOLE)], TOOLS)
 
 
 def stock_turn(omni, example, limit: int) -> list[int]:
@@ -38,9 +38,9 @@ def stock_turn(omni, example, limit: int) -> list[int]:
 
 @pytest.mark.parametrize("factor", [1, 2, 8])
 def test_rounds_and_queries_from_the_cache_are_what_stock_generate_writes(omni, factor):
-    listener, turns = Listener(omni, omni.chat.features(noise(12)), factor), set()
+    prefix_cache, turns = PrefixCache(omni, omni.chat.features(noise(12)), factor), set()
     for query in ("a cough", "the second time that someone laughs"):
-        conversation = begun(listener, query)
+        conversation = begun(prefix_cache, query)
         for seconds in (2.5, 0.4, 1):
             before = conversation.example
             write([conversation], greedy, 8)
@@ -53,8 +53,8 @@ def test_rounds_and_queries_from_the_cache_are_what_stock_generate_writes(omni, 
 
 def test_each_row_of_a_ragged_batch_draws_from_the_chances_that_training_scores(omni):
     """Two recordings, rows that stop at different times, and turns longer than the cache's room."""
-    listeners = [Listener(omni, omni.chat.features(noise(n, seed=n)), 2) for n in (3, 5)]
-    rows = [begun(listener, "beep" * n) for listener in listeners for n in (1, 4, 2)]
+    listeners = [PrefixCache(omni, omni.chat.features(noise(n, seed=n)), 2) for n in (3, 5)]
+    rows = [begun(prefix_cache, "beep" * n) for prefix_cache in listeners for n in (1, 4, 2)]
     chances: list[list[float]] = [[] for _ in rows]
     stop, audio = (omni.chat.special[token] for token in ("<|im_end|>", "<|audio_pad|>"))
     for lengths in ([3, 70, 1, 9, 2, 80], [5, 1, 4, 2, 6, 3]):

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from string import ascii_uppercase
 
-from longear.bench import files
-from longear.bench.files import Record
 from longear.bench.items import TASKS, Item, TaskName
 from longear.bench.sets import audiospan
+from longear.jobs import record_io
+from longear.jobs.record_io import Record
 from longear.reasoning import (
     DenseCaptioning,
     Grounding,
@@ -88,7 +88,8 @@ def write(folder: Path, results: Sequence[tuple[Item, Record]], sample: int | No
     task = results[0][0].task
     rows = [row for item, result in results if (row := _row(item, result))]
     path = folder / f"{task}{f'-{sample}' if sample else ''}.{'json' if task == 'ads' else 'jsonl'}"
-    files.write(path, [json.dumps(rows, indent=1)] if task == "ads" else map(files.line_of, rows))
+    text = json.dumps(rows, indent=1) if task == "ads" else "".join(map(record_io.line_of, rows))
+    record_io.write_text(path, text)
     return path
 
 

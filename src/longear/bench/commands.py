@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from longear import jobs
-from longear.bench.files import Record
 from longear.bench.items import Item, TaskName
 from longear.bench.predictions import Prediction, prediction_of, read_against, read_alone
 from longear.bench.scores import Row, Scores, pooled
 from longear.bench.scoring import Scorer
 from longear.bench.sets import Release
 from longear.errors import LongearError
+from longear.jobs.record_io import Record
 
 if TYPE_CHECKING:
     from longear.bench.experiment import Experiment
@@ -31,20 +31,19 @@ def run(
 
     `ray` is the address of a cluster to do the answering.
     """
-    from longear.bench import answers
-    from longear.bench.journal import Journal, alone_in
+    from longear.bench import answers, run_folder
     from longear.bench.runner import answer_all, by_recording
 
     scorer, recordings = scorer or Scorer(), by_recording(release)
     settings = {"set": str(release.folder.resolve())} | experiment.settings
-    with alone_in(out):
+    about: Record = {"settings": settings, "versions": run_folder.versions()}
+    with run_folder.opened(out, about, fresh) as journal:
         if fresh:
             answers.clear(out / "answers")
-        journal = Journal(out, settings, fresh)
         answered = answer_all(recordings, experiment, journal, progress, ray)
         notes = list(release.notes)
         rows = _write_and_score(answered, out, scorer, notes)
-        about = journal.about | {"runs": experiment.runs}
+        about |= {"runs": experiment.runs}
         scores = _scores(name or experiment.name, rows, notes, scorer, about)
         scores.save(out)
     return scores
@@ -103,7 +102,7 @@ def score(
 
 
 def _scores(name: str, rows: list[Row], notes: list[str], scorer: Scorer, about: Record) -> Scores:
-    judge = {"judge": scorer.judge.server.model} if scorer.judge else {}
+    judge = {"judge": scorer.judge.server.identity} if scorer.judge else {}
     name = f"{name} (official scoring)" if scorer.official else name
     return Scores(name, pooled(rows), list(dict.fromkeys([*notes, *scorer.notes])), about | judge)
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from longear.bench.files import Record
 from longear.errors import InputError
+from longear.jobs.record_io import Record
 from longear.models import hub
 from longear.recording.options import Options
 from longear.thinkers.factory import connect

@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from longear.bench import files
-from longear.bench.files import Record, first
 from longear.bench.items import Item, TaskName, facets, recording_name
 from longear.bench.sets import lat
 from longear.errors import InputError
+from longear.jobs import record_io
+from longear.jobs.record_io import Record, first
 
 # Beside any of the others, an `answer` is the reference.
 ANSWER_FIELDS = ("response", "final_prediction", "prediction", "answer")
@@ -54,7 +54,7 @@ def read_alone(path: Path, task: TaskName, notes: list[str]) -> list[Prediction]
         return prediction_of(item, record)
 
     before = len(notes)
-    rows = list(files.attempts(path, row, notes))
+    rows = list(record_io.attempts(path, row, notes))
     if not any(prediction for _, prediction in rows):
         cause = notes[before] if notes[before:] else f"{path} is empty"
         raise InputError(f"{cause}; where answers hold no references, name the release with --set")
@@ -79,7 +79,7 @@ def read_against(path: Path, items: Sequence[Item], notes: list[str]) -> list[Pr
         notes.append(f"{where}: the id {name or recording or '(none given)'} is unknown")
         return None
 
-    found = _first_of_each(((w, p) for w, p in files.attempts(path, row, notes) if p), notes)
+    found = _first_of_each(((w, p) for w, p in record_io.attempts(path, row, notes) if p), notes)
     if not found:
         raise InputError(
             f"no row of {path} answers one of the release's {items[0].task} rows, such as "
@@ -117,9 +117,9 @@ def _first_of_each(
 def prediction_of(item: Item, record: Record) -> Prediction:
     """A duration beside an answer was decoded, so it overrules the release's."""
     if record.get("duration"):
-        item = replace(item, duration=files.seconds(record["duration"]))
+        item = replace(item, duration=record_io.seconds(record["duration"]))
     response = first(record, *ANSWER_FIELDS)
-    latency = None if record.get("latency") is None else files.seconds(record["latency"])
+    latency = None if record.get("latency") is None else record_io.seconds(record["latency"])
     exact, guessed, formed = (record.get(k) for k in ("exact", "guessed", "well_formed"))
     exact = exact if isinstance(exact, str) else None  # Others use the name for "exact match".
     return Prediction(item, response, exact, guessed, latency, formed)

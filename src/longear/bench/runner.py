@@ -16,12 +16,12 @@ from longear import jobs
 from longear.audio import Source
 from longear.bench import answers
 from longear.bench.experiment import Experiment
-from longear.bench.files import Record
 from longear.bench.items import Item
-from longear.bench.journal import Journal
 from longear.bench.prompts import pose
 from longear.bench.sets import Release
 from longear.errors import AudioError, LongearError, ServerError, WorkerLostError
+from longear.jobs.ledgers import Journal
+from longear.jobs.record_io import Record
 from longear.reasoning import Heard, NoAnswer, Reasoner, Settings
 from longear.reasoning.loop import MAX_STEPS
 from longear.recording import remote
@@ -48,7 +48,7 @@ class _Row:
 
 
 @dataclass(frozen=True)
-class _Sitting:
+class _Batch:
     """One recording's unfinished rows, as a worker is given them."""
 
     path: Path
@@ -104,7 +104,7 @@ def _answer_here(
     makers = {s: thinker_maker(replace(options, sample=s)) for s in experiment.samples}
     workers = options.requests if options.server else jobs.HERE
     for path, rows in plan.items():
-        hear = cache(partial(_hear, path, experiment, progress))
+        hear = cache(partial(_open, path, experiment, progress))
         for sample, run in groupby(rows, lambda row: row.sample):
             work = _worker(hear, makers[sample], experiment)
             yield from jobs.run(((row.key, row) for row in run), work, journal, workers)
@@ -113,22 +113,24 @@ def _answer_here(
 def _answer_on(
     workers: jobs.Workers, plan: _Plan, experiment: Experiment, journal: jobs.Ledger[Record]
 ) -> _Answers:
-    sittings = []
+    batches = []
     for path, rows in plan.items():
         if isinstance(path, AudioError):
             yield from ((row, _failure(path, row)) for row in rows)
         else:
-            sittings.append((str(path), _Sitting(path, experiment.given, experiment, rows)))
-    for _, answered in jobs.run(sittings, _sit, {}, workers, ordered=False, rescue=_missed):
+            batches.append((str(path), _Batch(path, experiment.given, experiment, rows)))
+    for _, answered in jobs.run(
+        batches, _answer_batch, {}, workers, ordered=False, rescue=_failed_batch
+    ):
         for row, result in answered:
             journal[row.key] = result
         yield from answered
 
 
-def _sit(sitting: _Sitting) -> list[tuple[_Row, Record]]:
+def _answer_batch(batch: _Batch) -> list[tuple[_Row, Record]]:
     """On a worker."""
-    experiment = replace(sitting.experiment, given=sitting.options)
-    answered = _answer_here({sitting.path: sitting.rows}, experiment, {}, jobs.no_progress)
+    experiment = replace(batch.experiment, given=batch.options)
+    answered = _answer_here({batch.path: batch.rows}, experiment, {}, jobs.no_progress)
     kept = []
     with suppress(_ServerDown):  # The caller meets the same errors, and stops there too.
         for answer in _while_the_server_answers(answered):
@@ -136,10 +138,10 @@ def _sit(sitting: _Sitting) -> list[tuple[_Row, Record]]:
     return kept
 
 
-def _missed(sitting: _Sitting, error: Exception) -> list[tuple[_Row, Record]]:
+def _failed_batch(batch: _Batch, error: Exception) -> list[tuple[_Row, Record]]:
     if not isinstance(error, AudioError | WorkerLostError):
         raise error
-    return [(row, _failure(error, row)) for row in sitting.rows]
+    return [(row, _failure(error, row)) for row in batch.rows]
 
 
 def by_recording(release: Release) -> Recordings:
@@ -156,7 +158,7 @@ def by_recording(release: Release) -> Recordings:
     return groups
 
 
-def _hear(path: Path | AudioError, experiment: Experiment, progress: jobs.Progress) -> Heard:
+def _open(path: Path | AudioError, experiment: Experiment, progress: jobs.Progress) -> Heard:
     if isinstance(path, AudioError):
         raise path
     options = experiment.options

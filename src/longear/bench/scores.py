@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from longear.bench import files
 from longear.errors import InputError
+from longear.jobs import record_io
 
 FILE = "scores.json"
 RESAMPLES = 1000
@@ -40,15 +40,15 @@ class Scores:
 
     def save(self, folder: Path) -> None:
         rows = [[row.task, row.id, row.facets, row.tallies, row.errors] for row in self.rows]
-        files.write(folder / FILE, [files.line_of(vars(self) | {"rows": rows})])
+        record_io.write_text(folder / FILE, record_io.line_of(vars(self) | {"rows": rows}))
 
     @staticmethod
     def load(folder: Path) -> "Scores":
-        def build(saved: files.Record, where: str) -> Scores:
+        def build(saved: record_io.Record, where: str) -> Scores:
             rows = [Row(*row) for row in saved["rows"]]
             return Scores(saved["name"], rows, saved["notes"], saved["about"])
 
-        for scores in files.read(folder / FILE, build, []) if (folder / FILE).is_file() else ():
+        for scores in record_io.read(folder / FILE, build, []) if (folder / FILE).is_file() else ():
             return scores
         raise InputError(
             f"{folder} holds no readable {FILE}; give a folder made by `bench run` or by "

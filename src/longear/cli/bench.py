@@ -135,15 +135,15 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Set runs side by side, with bootstrap intervals."""
-    from longear.bench import files
     from longear.bench.report import page, text
     from longear.bench.scores import Scores
+    from longear.jobs import record_io
 
     runs = [Scores.load(folder) for folder in folders]
     if markdown:
-        files.write(markdown, [text.markdown(runs)])
+        record_io.write_text(markdown, text.markdown(runs), follow=True)
     if html:
-        files.write(html, [page.page(runs)])
+        record_io.write_text(html, page.page(runs), follow=True)
     _show(runs, as_json)
 
 

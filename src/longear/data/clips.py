@@ -13,10 +13,10 @@ import numpy as np
 
 from longear.audio import RATE, Samples, Source, media_files
 from longear.audio.operators import rms
-from longear.bench.files import read_text
 from longear.data.records import digest
 from longear.data.splits import neediest
 from longear.errors import AudioError, InputError
+from longear.jobs.record_io import read_text
 
 TABLE = "clips.tsv"
 SOUND = "sound"

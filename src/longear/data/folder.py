@@ -23,11 +23,12 @@ from typing import Annotated, Self, TypeVar
 from filelock import FileLock
 from pydantic import Field
 
-from longear.bench.files import Record, writing
-from longear.data import files, release
+from longear.data import release
 from longear.data.records import TRACKS, Annotation, Label, TaskName
 from longear.data.splits import DEFAULT_SHARES, deal
 from longear.errors import AudioError, InputError, StoreError
+from longear.jobs import record_io
+from longear.jobs.record_io import Record, writing
 
 Read = TypeVar("Read")
 
@@ -59,13 +60,13 @@ class _Made:
 class SetFolder:
     """An existing set. Several processes may use it at once."""
 
-    def __init__(self, path: str | os.PathLike[str], hook: files.Hook | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str], hook: record_io.Hook | None = None) -> None:
         self.path, self._hook = Path(path), hook
         self._contents = self.path / "set.json"
         self._suffixes = frozenset[str]()
         if not is_set(path):
             raise InputError(f"{path} is not a set; make one with longear data annotate")
-        if (found := files.load(self._contents, _Version).format) > FORMAT:
+        if (found := record_io.load(self._contents, _Version).format) > FORMAT:
             raise StoreError(
                 f"{path} has format {found}, but this longear knows only {FORMAT}; upgrade longear"
             )
@@ -78,7 +79,7 @@ class SetFolder:
         if not (path / "set.json").exists():
             if visible:
                 raise InputError(f"{path} is neither a set nor empty; choose another folder")
-            files.save(path / "set.json", files.plain(_Contents(FORMAT)))
+            record_io.save(path / "set.json", record_io.plain(_Contents(FORMAT)))
         return cls(path)
 
     def names(self) -> list[str]:
@@ -89,7 +90,7 @@ class SetFolder:
         path = self._file("annotations", name)
         if not path.is_file():
             raise InputError(f"{self.path} has no recording {name!r}")
-        return replace(files.load(path, Annotation, self._hook), name=name)
+        return replace(record_io.load(path, Annotation, self._hook), name=name)
 
     def annotations(self, notes: list[str] | None = None) -> Iterator[Annotation]:
         """Each in turn. Given `notes`, one that cannot be read is noted there and passed over."""
@@ -97,10 +98,10 @@ class SetFolder:
 
     def save_annotation(self, annotation: Annotation) -> None:
         """Each entry is written with the paper's `timestamp` beside its exact times."""
-        members = files.plain(annotation)
+        members = record_io.plain(annotation)
         for track in TRACKS:
             members[track] = [{"timestamp": _timestamp(e)} | e for e in members[track]]
-        files.save(self._file("annotations", annotation.name), members)
+        record_io.save(self._file("annotations", annotation.name), members)
 
     def audio(self, name: str) -> Path:
         # A glob lists the whole folder, so the suffixes that have been met are tried first.
@@ -121,7 +122,7 @@ class SetFolder:
             return
         self.drop_audio(name)  # There may be a broken link.
         target = self.path / f"audio/{name}{source.suffix.lower() or '.audio'}"
-        with files.replacing(target) as draft:
+        with record_io.replacing(target) as draft:
             if link:
                 draft.symlink_to(source.resolve())
             else:
@@ -148,7 +149,9 @@ class SetFolder:
         if name is None:
             return [label for name in self.names() for label in self.labels(name, task)]
         folder = self._file("labels/kept", name).with_suffix("")
-        kept = [files.load(path, Label, self._hook) for path in sorted(folder.glob("[!.]*.json"))]
+        kept = [
+            record_io.load(path, Label, self._hook) for path in sorted(folder.glob("[!.]*.json"))
+        ]
         made = [a for a in self._made(name).labels if not any(_clash(a, b) for b in kept)]
         chosen = (label for label in (*kept, *made) if task in (None, label.task))
         return sorted(chosen, key=lambda label: (label.task, label.span, label.text))
@@ -158,22 +161,22 @@ class SetFolder:
 
     def save_labels(self, name: str, labels: Iterable[Label], made_from: str = "") -> None:
         """Replace a recording's labels, but for those that are kept."""
-        entries = [{"id": label.id} | files.plain(label) for label in labels]
-        files.save(self._file("labels", name), {"made_from": made_from, "labels": entries})
+        entries = [{"id": label.id} | record_io.plain(label) for label in labels]
+        record_io.save(self._file("labels", name), {"made_from": made_from, "labels": entries})
 
     def keep(self, label: Label) -> None:
         """Make `label` outlive every later run. Call this before recording a verdict on it."""
         path = self._file("labels/kept", label.recording).with_suffix("") / f"{label.id}.json"
         if not path.exists():
-            files.save(path, files.plain(label))
+            record_io.save(path, record_io.plain(label))
 
     def splits(self, shares: Mapping[str, float] | None = None, seed: int = 0) -> dict[str, str]:
         """Each recording's split. New ones are dealt by `shares`, or else by the last given."""
-        held = files.load(self._contents, _Contents).splits
+        held = record_io.load(self._contents, _Contents).splits
         if not shares and held.keys() >= set(self.names()):
             return held  # With no lock, which a set that may only be read cannot give.
         with self.lock():
-            before = files.load(self._contents, _Contents)
+            before = record_io.load(self._contents, _Contents)
             after = replace(before, shares=dict(shares or before.shares or DEFAULT_SHARES))
             if set(self.names()) - before.splits.keys():
                 dealt = deal(self.annotations([]), before.splits, after.shares, seed)
@@ -184,15 +187,15 @@ class SetFolder:
                     f'to deal all afresh, empty "splits" in {self._contents}'
                 )
             if after != before:
-                files.save(self._contents, files.plain(after))
+                record_io.save(self._contents, record_io.plain(after))
         return after.splits
 
     def set_splits(self, splits: Mapping[str, str]) -> None:
         """Put recordings in the given splits, as when they come from another set."""
         with self.lock():
-            before = files.load(self._contents, _Contents)
+            before = record_io.load(self._contents, _Contents)
             after = replace(before, splits={**before.splits, **splits})
-            files.save(self._contents, files.plain(after))
+            record_io.save(self._contents, record_io.plain(after))
 
     def publish(self, notes: list[str] | None = None) -> None:
         """Bring `meta/` and `task/` up to date. `notes` is as for `annotations`."""
@@ -208,7 +211,7 @@ class SetFolder:
 
         with self.lock():
             old = [path for pattern in release.FILES for path in self.path.glob(pattern)]
-            files.write_records(chain.from_iterable(self._each(rows, notes)), old)
+            record_io.write_records(chain.from_iterable(self._each(rows, notes)), old)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -227,7 +230,7 @@ class SetFolder:
 
     def _made(self, name: str) -> _Made:
         path = self._file("labels", name)
-        return files.load(path, _Made, self._hook) if path.exists() else _Made()
+        return record_io.load(path, _Made, self._hook) if path.exists() else _Made()
 
     def _file(self, part: str, name: str) -> Path:
         if not re.fullmatch(r"[\w-]{1,100}", name):

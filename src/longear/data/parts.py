@@ -7,11 +7,12 @@ from itertools import chain
 from pathlib import Path
 
 from longear import jobs
-from longear.bench.files import Record
-from longear.data import files
-from longear.data.folder import SetFolder
 from longear.data.records import Annotation
+from longear.data.reviewed import Reviewed
 from longear.errors import AudioError, InputError
+from longear.jobs import record_io
+from longear.jobs.ledgers import FolderLedger
+from longear.jobs.record_io import Record
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,6 @@ class Part:
     notes: list[str] = field(default_factory=list)
     settled: bool = True
     """False where another run might do better, as after a model's bad reply."""
-    made_from: str = ""
-    """A digest of the inputs and settings."""
 
 
 @dataclass
@@ -48,7 +47,7 @@ _Job = tuple[str, Callable[[], Part]]
 
 
 def stage_rows(
-    folder: SetFolder,
+    reviewed: Reviewed,
     kept: Path,
     plan: Plan,
     written: Written,
@@ -59,17 +58,19 @@ def stage_rows(
 
     def planned(name: str) -> tuple[str, _Job]:
         try:
-            made_from, make = plan(folder.annotation(name))
+            made_from, make = plan(reviewed.annotation(name))
         except (AudioError, InputError) as error:
-            made_from, make = "", partial(_failed, error)
+            made_from, make = "failed", partial(_failed, error)
         return f"{name}/{made_from}", (name, make)
 
     if workers < 1:
         raise InputError(f"--workers must be 1 or more, not {workers}")
+    folder = reviewed.folder
     if not (names := folder.names()):
         raise InputError(f"{folder.path} has no recordings; run longear data annotate")
     splits = folder.splits()
-    made = jobs.run(map(planned, names), _make, _Kept(kept), workers if workers > 1 else jobs.HERE)
+    ledger = _SettledParts(kept, Part)
+    made = jobs.run(map(planned, names), _make, ledger, workers if workers > 1 else jobs.HERE)
     for number, ((name, _), part) in enumerate(made, 1):
         written.notes += [f"{name}: {note}" for note in part.notes]
         written.failed += not part.settled
@@ -88,7 +89,7 @@ def write_rows(
     if not (first := next(rows, None)):
         cause = written.notes[-1] if written.notes else "run longear data tasks"
         raise InputError(f"no row could be made; {cause}")
-    counts = files.write_records(chain([first], rows), replaced)
+    counts = record_io.write_records(chain([first], rows), replaced)
     written.rows = {str(path): count for path, count in sorted(counts.items())}
     return written
 
@@ -104,21 +105,7 @@ def _failed(error: Exception) -> Part:
     return Part(notes=[str(error)], settled=False)
 
 
-@dataclass(frozen=True)
-class _Kept:
-    """A `jobs.Ledger` of each recording's last settled part. A key is `NAME/MADE_FROM`."""
-
-    folder: Path
-
-    def get(self, key: str, /) -> Part | None:
-        name, made_from = key.split("/")
-        try:
-            part = files.load(self.folder / f"{name}.json", Part)
-        except InputError:
-            return None
-        return part if part.settled and part.made_from == made_from else None
-
+class _SettledParts(FolderLedger[Part]):
     def __setitem__(self, key: str, part: Part, /) -> None:
-        name, made_from = key.split("/")
         if part.settled:
-            files.save(self.folder / f"{name}.json", vars(part) | {"made_from": made_from})
+            super().__setitem__(key, part)

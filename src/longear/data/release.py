@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from longear.bench.files import Record
-from longear.data import files
 from longear.data.records import Annotation, Label, digest
 from longear.data.wording import say
+from longear.jobs import record_io
+from longear.jobs.record_io import Record
 from longear.reasoning import Caption, DenseCaptioning, Grounding, TargetedCaptioning, protocol
 from longear.span import Span
 
@@ -72,7 +72,7 @@ def _row(labels: list[Label], answer: str, whole: Span) -> Record:
     row: Record = {
         "messages": [asked, {"role": "assistant", "content": answer}],
         "audios": [labels[0].recording],
-        "provenance": [files.plain(p) for p in dict.fromkeys(c.provenance for c in labels)],
+        "provenance": [record_io.plain(p) for p in dict.fromkeys(c.provenance for c in labels)],
     }
     if all(label.verified_by for label in labels):
         row["verified_by"] = sorted({name for label in labels for name in label.verified_by})

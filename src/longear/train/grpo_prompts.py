@@ -9,10 +9,9 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 
 from longear.bench.sets.lat import exact_span
-from longear.data import files
 from longear.data.trajectories import VARIANTS, task_of
 from longear.errors import InputError
-from longear.jobs import Progress
+from longear.jobs import Progress, record_io
 from longear.models.omni.chat import Chat
 from longear.reasoning import Grounding, Match, Reply, protocol
 from longear.reasoning.tasks import Refusal
@@ -49,7 +48,7 @@ def select(
     prompts: Sequence[Prompt], sample: Sample, stage: GrpoStage, file: Path, progress: Progress
 ) -> list[Prompt]:
     """The prompts with both right and wrong rollouts. `file` keeps the verdicts so far."""
-    verdicts = files.load(file, dict[str, list[bool]])["mixed"] if file.exists() else []
+    verdicts = record_io.load(file, dict[str, list[bool]])["mixed"] if file.exists() else []
     state = PartialState()
     size = stage.batch_size * state.num_processes
     for start in range(len(verdicts), len(prompts), size):
@@ -61,7 +60,7 @@ def select(
         verdicts += gather_object([mixed([r.reward for r in g], stage.right) for g in groups])
         due = start // size % SAVE_EVERY == 0 or len(verdicts) == len(prompts)
         if due and state.is_main_process:
-            files.save(file, {"mixed": verdicts})
+            record_io.save(file, {"mixed": verdicts})
     if not any(verdicts):
         raise InputError(
             f"none of the {len(prompts)} prompts has both right and wrong rollouts; train stage 2 "

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from longear import jobs
-from longear.data import files
 from longear.errors import InputError, StoreError
+from longear.jobs import record_io
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Output:
 
     def require_same(self, settings: dict[str, Any]) -> None:
         """Refuse to go on with a run that was started otherwise."""
-        before = files.load(self._settings, dict) if self._settings.exists() else settings
+        before = record_io.load(self._settings, dict) if self._settings.exists() else settings
         if changed := [name for name in settings if settings[name] != before.get(name)]:
             raise InputError(
                 f"{self.path} holds a run with other settings ({', '.join(changed)}); "
@@ -52,7 +52,7 @@ class Output:
             )
 
     def result(self) -> Trained | None:
-        return files.load(self._result, Trained) if self._result.exists() else None
+        return record_io.load(self._result, Trained) if self._result.exists() else None
 
     def lock(self) -> AbstractContextManager[None]:
         def busy() -> None:
@@ -68,7 +68,7 @@ class Output:
             self._result.unlink(missing_ok=True)
             self._remove("step-*", "curves")
         self._remove("draft")
-        files.save(self._settings, settings)
+        record_io.save(self._settings, settings)
 
     def latest(self) -> Path | None:
         return max(self._own.glob("step-*"), default=None)
@@ -94,7 +94,7 @@ class Output:
                 stale.unlink()
         for file in sorted((self._own / "draft").iterdir(), key=lambda f: "config" in f.name):
             file.replace(self.path / file.name)
-        files.save(self._result, asdict(result))
+        record_io.save(self._result, asdict(result))
         self._remove("draft", "step-*")
 
     def _remove(self, *patterns: str) -> None:

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 
-from longear.bench.files import read_text
 from longear.errors import InputError
+from longear.jobs.record_io import read_text
 
 FOLDER = Path(__file__).with_name("recipes")
 STAGES = ("timeline", "trajectory", "grpo")
@@ -57,7 +57,7 @@ class Stage:
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     save_every: Count = 200
     cache_gb: Annotated[float, Field(ge=0)] = 2.0
-    """Memory for mel features that will be needed again."""
+    """KVCache for mel features that will be needed again."""
 
 
 @dataclass(frozen=True, kw_only=True, config=STRICT)

@@ -9,7 +9,7 @@ from longear import audio
 from longear.audio.samples import to_index
 from longear.bench.metrics import Quality
 from longear.models.omni.chat import Example
-from longear.models.omni.generation import Conversation, Listener, sampled, write
+from longear.models.omni.generation import Conversation, PrefixCache, sampled, write
 from longear.models.omni.model import Omni
 from longear.reasoning import Heard, Move, NoAnswer, Section, Trajectory
 from longear.reasoning.loop import think_crop_answer
@@ -41,13 +41,13 @@ def roll_out(
     """A group for each prompt. Each recording is decoded, encoded and read once."""
 
     @cache
-    def hear(path: Path) -> tuple[Heard, Listener]:
+    def hear(path: Path) -> tuple[Heard, PrefixCache]:
         samples = audio.read(path)
         heard = Heard(
             Tracks(len(samples) / audio.RATE),
             lambda span: samples[to_index(span.start) : to_index(span.end)],
         )
-        return heard, Listener(omni, omni.chat.features(samples), stage.factor)
+        return heard, PrefixCache(omni, omni.chat.features(samples), stage.factor)
 
     groups = [[_Attempt(t, *hear(path)) for _ in range(stage.group)] for path, t in prompts]
     choose, waiting = sampled(seed, stage.temperature), [one for group in groups for one in group]
@@ -74,8 +74,8 @@ class _Attempt:
     example: Example
     _trajectory: Trajectory
 
-    def __init__(self, target: Target, heard: Heard, listener: Listener) -> None:
-        self.target, self._heard, self._listener = target, heard, listener
+    def __init__(self, target: Target, heard: Heard, prefix_cache: PrefixCache) -> None:
+        self.target, self._heard, self._prefix_cache = target, heard, prefix_cache
         self.moves: list[Move] = []
         self._conversation: Conversation | None = None
         self._answer: Answer = []
@@ -86,7 +86,9 @@ class _Attempt:
     def think(self, trajectory: Trajectory) -> Move:
         if len(trajectory.steps) == len(self.moves):
             whole = self._heard.whole
-            self._conversation = caught_up(self._conversation, self._listener, trajectory, whole)
+            self._conversation = caught_up(
+                self._conversation, self._prefix_cache, trajectory, whole
+            )
             if self._conversation.room > 0 or not self.moves:
                 raise _TurnWanted
             self.moves.append(OUTGROWN)

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from longear import audio
-from longear.bench import files
 from longear.data.records import digest
 from longear.data.trajectories import audio_of
 from longear.errors import AudioError, InputError
-from longear.jobs import Progress, no_progress
+from longear.jobs import Progress, no_progress, record_io
 from longear.reasoning import protocol
 from longear.span import Span
 
@@ -37,7 +36,7 @@ class Clip:
 class Row:
     where: str
     """Its file and line."""
-    record: files.Record
+    record: record_io.Record
     messages: list[protocol.Message]
     tools: list[dict[str, Any]]
     clips: tuple[Clip, ...]
@@ -47,7 +46,7 @@ class Row:
 def read_rows(path: Path, progress: Progress = no_progress) -> list[Row]:
     """Every row of a JSONL file. One that cannot be used, or whose audio cannot, is an error."""
     faults: list[str] = []
-    records = list(files.read(path, lambda record, where: (where, record), faults))
+    records = list(record_io.read(path, lambda record, where: (where, record), faults))
     if faults:
         raise InputError(faults[0])
     duration = cache(_duration)
@@ -90,7 +89,7 @@ def fingerprint(rows: Sequence[Row]) -> str:
     return digest([(row.record, [clip.duration for clip in row.clips]) for row in rows])
 
 
-def _messages(record: files.Record) -> list[protocol.Message]:
+def _messages(record: record_io.Record) -> list[protocol.Message]:
     messages = record.get("messages")
     if not isinstance(messages, list) or not all(map(_is_message, messages)):
         raise InputError(f'"messages" must list objects of "content" and "role": {"|".join(ROLES)}')
@@ -109,7 +108,7 @@ def _is_message(message: object) -> bool:
     )
 
 
-def _tools(record: files.Record) -> list[dict[str, Any]]:
+def _tools(record: record_io.Record) -> list[dict[str, Any]]:
     """ms-swift's rows hold them as a string. Without any, a row has those of inference."""
     given = record.get("tools")
     tools = json.loads(given) if isinstance(given, str) else given
@@ -120,7 +119,7 @@ def _tools(record: files.Record) -> list[dict[str, Any]]:
     return tools
 
 
-def _entries(record: files.Record) -> list[tuple[str, Span | None]]:
+def _entries(record: record_io.Record) -> list[tuple[str, Span | None]]:
     entries = record.get("audios")
     if not (entries and isinstance(entries, list) and all(isinstance(e, str) for e in entries)):
         raise InputError('"audios" must list the path of the recording, then one for each crop')

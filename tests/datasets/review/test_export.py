@@ -12,12 +12,12 @@ from longear.bench.sets import read_release
 from longear.cli.app import app
 from longear.data.anchors import layout, rebuild
 from longear.data.anchors.manifest import Anchor, Step, fingerprint
-from longear.data.files import plain
 from longear.data.folder import SetFolder
 from longear.data.records import Provenance
 from longear.data.review import Review
 from longear.data.trajectories import write_trajectories
 from longear.errors import AudioError, InputError
+from longear.jobs.record_io import plain
 from longear.span import Span
 
 FERRY, DOG, BAKERY = "the ferry's departure", "a dog barking", "A speaker describes a bakery."

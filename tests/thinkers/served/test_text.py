@@ -6,7 +6,7 @@ from longear.reasoning import Heard, NoAnswer, Reasoner, Settings
 from longear.span import Span
 from longear.thinkers.factory import thinker_maker
 from longear.thinkers.options import ThinkerOptions
-from longear.thinkers.served.evidence import UNVERIFIED, Evidence
+from longear.thinkers.served.validation import UNVERIFIED, Validator
 
 QUERY = "someone lights a lamp in a lighthouse"
 
@@ -87,7 +87,7 @@ def test_a_model_that_will_not_guess_leaves_it_to_the_index(heard: Heard) -> Non
 
 def test_places_in_words_are_checked_and_lengths_are_left(heard: Heard) -> None:
     text = "At 1 minute 50 seconds, at 45 minutes, 2 hours in, 第45分钟, for 45 minutes in all."
-    checked = Evidence(heard.tracks, [Span(108, 113)]).checked(text).replace(UNVERIFIED, "?")
+    checked = Validator(heard.tracks, [Span(108, 113)]).checked(text).replace(UNVERIFIED, "?")
     assert checked == "At 1 minute 50 seconds, at ?, ? in, 第?, for 45 minutes in all."
 
 

@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from string import ascii_uppercase
 
-from longear.bench import files
-from longear.bench.files import Record, first
 from longear.bench.items import Item, Rubric, TaskName, facets
+from longear.jobs import record_io
+from longear.jobs.record_io import Record, first
 from longear.reasoning.replies import without_letters
 
 TASKS: tuple[TaskName, ...] = ("accuracy", "chain", "rubric")
@@ -24,7 +24,7 @@ REBUILD = f"{UNPACK},events && python prepare/prepare_anchor.py"
 def read(folder: Path, notes: list[str]) -> Iterator[Item]:
     for task in TASKS:
         for path in sorted(folder.glob(f"metadata/{task}/*.jsonl")):
-            yield from files.read(path, partial(_question, task, path.stem), notes)
+            yield from record_io.read(path, partial(_question, task, path.stem), notes)
 
 
 def _question(task: TaskName, tier: str, record: Record, where: str) -> Item:

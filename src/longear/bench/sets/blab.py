@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from longear.bench import files
-from longear.bench.files import Record
 from longear.bench.items import Item, recording_name
+from longear.jobs import record_io
+from longear.jobs.record_io import Record
 from longear.span import Span, parse_time
 
 # One task's name is spelt both "advertisement" and "advertisment" in BLAB's code.
@@ -14,7 +14,7 @@ PATTERNS = ("advert*.json", "*/advert*.json")
 
 def read(folder: Path, notes: list[str]) -> Iterator[Item]:
     for path in sorted(path for pattern in PATTERNS for path in folder.glob(pattern)):
-        yield from files.read(path, _episode, notes)
+        yield from record_io.read(path, _episode, notes)
 
 
 def _episode(record: Record, where: str) -> Item:
@@ -27,4 +27,4 @@ def _episode(record: Record, where: str) -> Item:
 
 
 def _time(value: object) -> float:
-    return files.seconds(value) if isinstance(value, int | float) else parse_time(str(value))
+    return record_io.seconds(value) if isinstance(value, int | float) else parse_time(str(value))

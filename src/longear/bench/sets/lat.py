@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from longear.bench import files
-from longear.bench.files import Record
 from longear.bench.items import Item, TaskName, facets, recording_name
+from longear.jobs import record_io
+from longear.jobs.record_io import Record
 from longear.span import Span
 
 TASKS: tuple[TaskName, ...] = ("tag", "dac", "tac")
@@ -17,7 +17,7 @@ TASKS: tuple[TaskName, ...] = ("tag", "dac", "tac")
 def read(folder: Path, notes: list[str]) -> Iterator[Item]:
     meta: dict[str, tuple[float, dict[str, str]]] = {}
     for path in sorted(folder.glob("meta/bench-*-meta.jsonl")):
-        for name, facts, where in files.read(path, _meta, notes):
+        for name, facts, where in record_io.read(path, _meta, notes):
             if name in meta:
                 notes.append(f"{where}: the id {name} is a duplicate")
             meta.setdefault(name, facts)
@@ -35,7 +35,7 @@ def turn(record: Record, role: str) -> str:
 
 
 def exact_span(record: Record) -> Span | None:
-    return Span(*map(files.seconds, record["span"])) if record.get("span") else None
+    return Span(*map(record_io.seconds, record["span"])) if record.get("span") else None
 
 
 def _rows(folder: Path, notes: list[str]) -> Iterator[Item]:
@@ -51,7 +51,7 @@ def _numbered(
     path: Path, build: Callable[[Record, str], Item], prefix: str, notes: list[str]
 ) -> Iterator[Item]:
     """Rows have no id, so each is named as the authors' script numbers it: `TAG_EN-1`."""
-    for number, (_, item) in enumerate(files.attempts(path, build, notes), 1):
+    for number, (_, item) in enumerate(record_io.attempts(path, build, notes), 1):
         if item:
             yield replace(item, id=item.id or f"{prefix}-{number}")
 
@@ -72,7 +72,7 @@ def _absent(record: Record, where: str) -> Item:
 
 def _meta(record: Record, where: str) -> tuple[str, tuple[float, dict[str, str]], str]:
     about = facets(language=_language(where), scenario=record.get("scenario"))
-    return recording_name(str(record["id"])), (files.seconds(record["duration"]), about), where
+    return recording_name(str(record["id"])), (record_io.seconds(record["duration"]), about), where
 
 
 def _language(path: str) -> str:

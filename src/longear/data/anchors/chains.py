@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from longear.audio.operators import Edit, time_map
-from longear.data.anchors.sites import ATTEMPTS, LEGIBLE, MOST_EDITS, Site, Surveyor
+from longear.data.anchors.sites import ATTEMPTS, LEGIBLE, MOST_EDITS, Site, SiteSampler
 from longear.data.records import Language
 from longear.data.wording import table
 from longear.reasoning.tasks import Refusal
@@ -35,10 +35,10 @@ class Chain:
     links: tuple[Link, ...]
 
 
-def draw_chain(surveyor: Surveyor, language: Language, sound: str = "") -> Chain:
+def draw_chain(sampler: SiteSampler, language: Language, sound: str = "") -> Chain:
     """`sound` is the planted sound in words. It raises `Refusal` if no chain fits."""
-    rng, whole = surveyor.rng, surveyor.transcript.whole
-    ordinal, counts, sites = _candidates(surveyor)
+    rng, whole = sampler.rng, sampler.transcript.whole
+    ordinal, counts, sites = _candidates(sampler)
     wording = table("anchors/phrases")[language]
     values = {"sound": sound, "ordinal": wording["ordinals"][ordinal - 1]}
     places = {
@@ -54,13 +54,13 @@ def draw_chain(surveyor: Surveyor, language: Language, sound: str = "") -> Chain
     clock = time_map(edits, whole.end)
 
     def link(name: str, options: list[str], right: str, evidence: Span) -> Link:
-        question = (wording[surveyor.kind] + wording[name]).format(**values)
+        question = (wording[sampler.kind] + wording[name]).format(**values)
         shuffled = tuple(rng.sample(options, len(options)))
         return Link(question, shuffled, shuffled.index(right), clock.move(evidence.span))
 
     quotes = [" ".join(s.quote.transcription.split()) for s in sites]
     relatives = [" ".join(s.relative.transcription.split()) for s in sites]
-    there = "during" if surveyor.kind in LEGIBLE else "before"
+    there = "during" if sampler.kind in LEGIBLE else "before"
     links = (
         link("place", list(places.values()), places[real, count], site.edits[ordinal - 1]),
         link(there, quotes, quotes[real], site.quote),
@@ -69,13 +69,13 @@ def draw_chain(surveyor: Surveyor, language: Language, sound: str = "") -> Chain
     return Chain(edits, links)
 
 
-def _candidates(surveyor: Surveyor) -> tuple[int, list[int], list[Site]]:
+def _candidates(sampler: SiteSampler) -> tuple[int, list[int], list[Site]]:
     """The ordinal, two counts and four sites, of which any pairing makes a sound question."""
-    rng, whole = surveyor.rng, surveyor.transcript.whole
+    rng, whole = sampler.rng, sampler.transcript.whole
     ordinal = rng.choice(ORDINALS)
     counts = rng.sample(range(ordinal, MOST_EDITS + 1), 2)
     for _ in range(ATTEMPTS // 10):
-        sites = surveyor.sites(ordinal, max(counts))
+        sites = sampler.sites(ordinal, max(counts))
         landed = [_landed(site, ordinal, whole) for site in sites]
         apart = all(abs(a.start - b.start) >= DISTINCT for a, b in combinations(landed, 2))
         # No time may lie past the end of any recording that could come of this.

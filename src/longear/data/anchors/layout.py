@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from string import ascii_uppercase
 
-from longear.bench.files import Record
-from longear.data import files
 from longear.data.records import Language, Provenance
+from longear.jobs import record_io
+from longear.jobs.record_io import Record
 from longear.span import Span
 
 TIERS = {"S": 1800.0, "M": 3600.0}  # seconds that each stays under; the rest are L
@@ -32,7 +32,7 @@ def question_row(
         "audio_path": audio_path,
         "question": question,
         "span": [round(evidence.start, 3), round(evidence.end, 3)],
-        "provenance": [files.plain(maker)],
+        "provenance": [record_io.plain(maker)],
     }
 
 

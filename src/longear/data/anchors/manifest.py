@@ -11,11 +11,11 @@ from longear import audio
 from longear.audio import RATE, Samples, operators
 from longear.audio.operators import Edit, Kind
 from longear.audio.writing import pcm16, write_pieces
-from longear.bench.files import read, writing
 from longear.data.anchors.layout import MANIFEST
 from longear.data.folder import SetFolder
 from longear.data.records import Annotation, Provenance
 from longear.errors import AudioError, InputError, StoreError
+from longear.jobs.record_io import read, writing
 
 LONGEST_HOURS = 3  # A recording is edited whole in memory. AudioSpan's longest is 164 minutes.
 STEPS = 2**15  # to full scale, in 16 bits

@@ -12,19 +12,19 @@ from itertools import product
 from typing import Any, get_args
 
 from longear import jobs
-from longear.bench.files import Record
 from longear.bench.items import Item, Rubric
 from longear.bench.judge import Judge
 from longear.data.anchors import layout
 from longear.data.anchors.drafts import Choice, Draft, Mode, Open, read_draft
-from longear.data.anchors.judged import sparing
-from longear.data.author import LANGUAGES, Author
 from longear.data.folder import SetFolder
 from longear.data.outcomes import BadReply
 from longear.data.parts import Part, Written, stage_rows, write_rows
+from longear.data.prompting import LANGUAGES, Author
 from longear.data.records import Annotation, digest
+from longear.data.reviewed import Reviewed
 from longear.data.wording import table
 from longear.errors import InputError
+from longear.jobs.record_io import Record
 from longear.reasoning import Question, protocol
 from longear.reasoning.replies import choice_in
 from longear.span import Span, format_time, hull
@@ -60,21 +60,22 @@ def write_questions(
     if not modes or set(modes) - set(MODES):
         raise InputError(f"--modes takes accuracy, rubric or both, not {','.join(modes)!r}")
     folder, written, chosen = SetFolder(path), Written(), [m for m in MODES if m in modes]
-    settings = digest(chosen, author.provenance(seed), author.budget)
+    settings = digest(chosen, author.server.identity, seed, author.budget)
 
     def plan(annotation: Annotation) -> tuple[str, Callable[[], Part]]:
         audio = folder.audio(annotation.name).relative_to(folder.path).as_posix()
-        setter = _Setter(author, annotation, audio, seed)
-        return digest(annotation, audio, settings), partial(setter.part, chosen)
+        writer = _QuestionWriter(author, annotation, audio, seed)
+        return digest(annotation, audio, settings), partial(writer.part, chosen)
 
-    made = stage_rows(folder, folder.path / ".parts/questions", plan, written, progress=progress)
-    made = made if force else sparing(folder.path, chosen, made)
+    reviewed = Reviewed(folder)
+    made = stage_rows(reviewed, folder.path / ".parts/questions", plan, written, progress=progress)
+    made = made if force else reviewed.protect_questions(chosen, made)
     placed = ((layout.file_of(folder.path, row), row) for row in made)
     return write_rows(placed, layout.files_of(folder.path, chosen), written)
 
 
 @dataclass(frozen=True)
-class _Setter:
+class _QuestionWriter:
     """Sets one recording's questions."""
 
     author: Author
@@ -111,13 +112,13 @@ class _Setter:
             form=_wording()[mode],
         )
         span, material = self._window(self.author.room(request(span="", lines="")), rng)
-        asking = request(span=span.clock(), lines=material)
+        prompt = request(span=span.clock(), lines=material)
         draft: Draft
         if mode == "accuracy":
-            draft = self.author.ask(asking, partial(read_draft, Choice, span), self.seed)
+            draft = self.author.ask(prompt, partial(read_draft, Choice, span), self.seed)
             fields = self._choice(self._scoped(draft, span), draft, material, rng)
         else:
-            draft = self.author.ask(asking, partial(read_draft, Open, span), self.seed)
+            draft = self.author.ask(prompt, partial(read_draft, Open, span), self.seed)
             fields = self._rubric(self._scoped(draft, span), draft, material)
         about = (self.audio, self.annotation.duration, self.annotation.language)
         asked = (self._scoped(draft, span), draft.evidence(span), self.author.provenance(self.seed))

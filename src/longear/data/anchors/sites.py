@@ -75,7 +75,7 @@ class Transcript:
 
 
 @dataclass(frozen=True)
-class Surveyor:
+class SiteSampler:
     """Draws sites for one kind of edit."""
 
     transcript: Transcript

@@ -8,7 +8,7 @@ from typing import Any
 
 from longear.data.outcomes import BadReply
 from longear.data.records import SOUND_TRACKS, TRACKS, Sentence, Sound
-from longear.data.tasks.evidence import CLOSED, alike
+from longear.data.tasks.lookup import CLOSED, alike
 from longear.reasoning.replies import objects_in, spans_in
 from longear.span import Span
 from longear.text.wording import language_of
@@ -21,7 +21,7 @@ MOST_TEXT = 2000  # characters in one entry: two minutes of speech
 
 
 @dataclass
-class Notes:
+class ChunkTracks:
     """What a model heard, on the recording's clock."""
 
     speech: list[Sentence] = field(default_factory=list)
@@ -41,12 +41,12 @@ def chunks(whole: Span, words: Sequence[Span]) -> list[Span]:
     return [Span(*pair) for pair in pairwise([*edges, whole.end])]
 
 
-def read_notes(text: str, chunk: Span) -> Notes:
+def read_tracks(text: str, chunk: Span) -> ChunkTracks:
     """The entries of a reply. Bad ones are left out and noted, unless most are bad."""
     reply = next((found for found in objects_in(text) if found.keys() & TRACKS), None)
     if not reply or not all(isinstance(reply.get(track) or [], list) for track in TRACKS):
         raise BadReply(f"it is not a JSON object with the lists {', '.join(TRACKS)}")
-    notes, count = Notes(), 0
+    notes, count = ChunkTracks(), 0
     for track in TRACKS:
         for entry in reply.get(track) or []:
             count += 1
@@ -62,9 +62,9 @@ def read_notes(text: str, chunk: Span) -> Notes:
     return notes
 
 
-def joined(chunks: Sequence[Span], parts: Sequence[Notes]) -> Notes:
+def joined(chunks: Sequence[Span], parts: Sequence[ChunkTracks]) -> ChunkTracks:
     """One recording's notes. What a chunk's edge cut in two is made one again."""
-    whole = Notes()
+    whole = ChunkTracks()
     for chunk, part in zip(chunks, parts, strict=True):
         speech = sorted(part.speech, key=lambda sentence: sentence.start)
         if whole.speech and speech and _runs_on(whole.speech[-1], speech[0], chunk.start):

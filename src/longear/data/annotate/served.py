@@ -5,10 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from longear.data.annotate.chunks import Notes, chunks, joined, read_notes
-from longear.data.asking import ask
-from longear.data.author import LANGUAGES
+from longear.data.annotate.chunks import ChunkTracks, chunks, joined, read_tracks
 from longear.data.outcomes import BadReply
+from longear.data.prompting import LANGUAGES, ask
 from longear.data.records import Annotation, Language, Provenance, Sentence
 from longear.data.wording import prompt
 from longear.jobs import Progress
@@ -42,7 +41,7 @@ def from_model(
     spans = chunks(blank.whole, [word for said in recording.speech for word in said.words])
     finished: list[Span] = []
 
-    def hear(chunk: Span) -> Notes:
+    def hear(chunk: Span) -> ChunkTracks:
         notes = _hear(
             recording, chunk, blank.language, partial(ask, server, max_tokens=room, seed=seed)
         )
@@ -66,12 +65,12 @@ def from_model(
 
 
 def _hear(
-    recording: Recording, chunk: Span, language: Language, put: Callable[..., Notes]
-) -> Notes:
+    recording: Recording, chunk: Span, language: Language, put: Callable[..., ChunkTracks]
+) -> ChunkTracks:
     spoken = sum(map(chunk.overlap, recording.speech))
 
-    def read(text: str) -> Notes:
-        notes = read_notes(text, chunk)
+    def read(text: str) -> ChunkTracks:
+        notes = read_tracks(text, chunk)
         written = sum(sentence.duration for sentence in notes.speech)
         if spoken >= ENOUGH_TO_TELL and written < LEAST_SPEECH * spoken:
             raise BadReply(f"it covers {written:.0f} s of about {spoken:.0f} s of speech")
@@ -87,7 +86,7 @@ def _hear(
         raise BadReply(f"{chunk.clock()}: {error}") from error
 
 
-def _aligned(recording: Recording, notes: Notes) -> tuple[Sentence, ...]:
+def _aligned(recording: Recording, notes: ChunkTracks) -> tuple[Sentence, ...]:
     """A model hears one chunk at a time, so who is who comes from the index."""
     others = Counter(said.language for said in recording.speech if said.language != "zh")
     usual = max(others, key=others.__getitem__, default="en")

@@ -8,9 +8,9 @@ import numpy as np
 
 from longear.audio import RATE, Samples
 from longear.audio.operators import Edit, apply
+from longear.data.clip_pool import ClipPool
 from longear.data.clips import Clip
 from longear.data.records import Language, Sound
-from longear.data.stock import Stock
 from longear.errors import InputError
 
 LONGEST = 1800  # seconds: a recording is made whole in memory
@@ -59,7 +59,7 @@ class Scene:
 
 
 def compose(
-    recipe: Recipe, sounds: Stock, backgrounds: Stock, split: str, rng: random.Random
+    recipe: Recipe, sounds: ClipPool, backgrounds: ClipPool, split: str, rng: random.Random
 ) -> Scene:
     duration = rng.randint(*recipe.seconds)
     labels = rng.sample(sounds.labels(split), rng.randint(*recipe.events))
@@ -83,12 +83,12 @@ def _starts(lengths: list[int], duration: int, rng: random.Random) -> list[int]:
 
 
 def _joined(
-    stock: Stock, split: str, label: str, seconds: int, rng: random.Random
+    pool: ClipPool, split: str, label: str, seconds: int, rng: random.Random
 ) -> tuple[Samples, Clip]:
     """Clips of one label end to end, the first from some way in, and the last one drawn."""
     joined, filled = np.empty(seconds * RATE, np.float32), 0
     while True:
-        clip, samples = stock.draw(split, label, rng)
+        clip, samples = pool.draw(split, label, rng)
         piece = samples[0 if filled else rng.randrange(len(samples) // 2) :][: len(joined) - filled]
         placed = joined[filled : filled + len(piece)]
         placed[:] = piece

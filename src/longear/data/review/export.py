@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from longear import jobs
-from longear.bench.files import writing
 from longear.bench.metrics import CHAIN_LENGTH
-from longear.data import files
 from longear.data.folder import SetFolder
 from longear.data.records import TRACKS, Annotation, Label
 from longear.data.review.checks import check_times
@@ -21,6 +19,8 @@ from longear.data.review.listening import entry_of
 from longear.data.review.mending import verified
 from longear.data.review.questions import write_questions
 from longear.errors import AudioError, InputError
+from longear.jobs import record_io
+from longear.jobs.record_io import writing
 
 RECORD = "review.json"
 
@@ -63,7 +63,7 @@ def write_export(
         raise InputError(f"{out} is not an empty folder; export to a new one")
     with writing(out), jobs.scratch(out.parent, ".export-") as draft:
         exported = _write(contents, chosen, outcomes, SetFolder.create(draft), progress)
-        files.save(draft / RECORD, about | {"labels": exported.labels, "notes": exported.notes})
+        record_io.save(draft / RECORD, about | {"labels": exported.labels, "notes": exported.notes})
         if out.exists():
             out.rmdir()
         draft.rename(out)

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from longear.audio import Source, require_file
-from longear.data import files
 from longear.data.records import digest
 from longear.data.review.checks import Flag, Flagged
 from longear.data.review.claims import Claim, Media
 from longear.errors import AudioError, StoreError
 from longear.indexing.pipeline import is_current
+from longear.jobs import record_io
 from longear.library.waveform import LEVEL_RATE, levels, waveform
 from longear.recording.options import Options
 from longear.recording.recording import Recording
@@ -58,7 +58,7 @@ def hear(path: Path, media: Media, cache: Path) -> Audio:
         return Audio(entry.source(options.audio_tracks), waveform(recording))
     source = Source(path)
     heights = levels(block.samples for block in source.blocks())
-    with suppress(StoreError), files.replacing(stored) as draft:
+    with suppress(StoreError), record_io.replacing(stored) as draft:
         draft.write_bytes(write_arrays({"levels": np.frombuffer(heights, "B"), **source.marks}))
     return Audio(source, heights)
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from longear.data import files
 from longear.data.records import TRACKS, Annotation, Label, Passage, Provenance, Sentence, Sound
 from longear.data.review.claims import Claim
 from longear.data.review.consensus import Outcome
 from longear.data.review.questions import answered
+from longear.jobs import record_io
 from longear.span import Span
 
 
@@ -31,7 +31,7 @@ def verified(claim: Claim, outcome: Outcome) -> Claim:
             record = replace(record, **common, description=content.text, label=label)
         case dict():
             record = answered(record, content) | {"verified_by": list(outcome.by)}
-            record |= {"provenance": [files.plain(editors)]} if editors else {}
+            record |= {"provenance": [record_io.plain(editors)]} if editors else {}
     return replace(claim, content=content, record=record)
 
 

@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from longear.bench.files import Record, read
 from longear.bench.sets.audiospan import TASKS
-from longear.data import files
 from longear.data.anchors import layout
 from longear.data.anchors.manifest import within
 from longear.data.review.claims import Claim, Content, Media
+from longear.jobs import record_io
+from longear.jobs.record_io import Record, read
 from longear.reasoning.replies import unlabelled
 
 
@@ -45,12 +45,12 @@ def write_questions(source: Path, target: Path, claims: Sequence[Claim]) -> None
     asked = (claim.record for claim in claims if isinstance(claim.record, dict))
     rows = [(layout.file_of(target, row), row) for row in asked]
     for anchor in dict.fromkeys(filter(None, (claim.media.anchor for claim in claims))):
-        rows.append((target / layout.MANIFEST, files.plain(anchor)))
+        rows.append((target / layout.MANIFEST, record_io.plain(anchor)))
         for name, part in ((anchor.audio_path, "anchor"), (anchor.overlay, "events")):
             if name and within(source, name, part).is_file():
-                with files.replacing(target / name) as draft:
+                with record_io.replacing(target / name) as draft:
                     shutil.copyfile(source / name, draft)
-    files.write_records(rows)
+    record_io.write_records(rows)
 
 
 def _answer_field(row: Record) -> str:

@@ -20,10 +20,10 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, TypeAdapter
 
-from longear.bench.files import read_text
-from longear.data import files
 from longear.data.review.claims import Content
 from longear.errors import InputError, StoreError
+from longear.jobs import record_io
+from longear.jobs.record_io import read_text
 
 VERSION = 1
 MAX_NAME = 64  # characters
@@ -123,7 +123,7 @@ class VerdictStore:
             self.refresh()
             found = {verdict.id: verdict for path in paths for verdict in _read(path)}
             if new := [verdict for id, verdict in found.items() if id not in self._verdicts]:
-                files.write_text(self.folder / _file_name("merged"), "".join(map(_line, new)))
+                record_io.write_text(self.folder / _file_name("merged"), "".join(map(_line, new)))
             return [self._keep(verdict) for verdict in new]
 
     def _keep(self, verdict: Verdict) -> Verdict:

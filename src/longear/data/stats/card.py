@@ -8,7 +8,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 from longear.bench.report.text import escaped, markdown_rows
-from longear.data import files
 from longear.data.folder import SetFolder, is_set
 from longear.data.records import Annotation
 from longear.data.stats import tables
@@ -16,6 +15,7 @@ from longear.data.stats.counts import UNSTATED, Stats, described
 from longear.data.stats.figure import figure
 from longear.data.wording import table
 from longear.errors import InputError
+from longear.jobs import record_io
 
 
 def write_card(path: str | os.PathLike[str], stats: Stats, card: str | os.PathLike[str]) -> None:
@@ -42,8 +42,8 @@ def write_card(path: str | os.PathLike[str], stats: Stats, card: str | os.PathLi
         **{name: markdown_rows(lines) if lines else "" for name, lines in every.items()},
     )
     if stats.languages:
-        files.write_text(picture, figure(stats))
-    files.write_text(card, re.sub(r"\n{3,}", "\n\n", text))
+        record_io.write_text(picture, figure(stats))
+    record_io.write_text(card, re.sub(r"\n{3,}", "\n\n", text))
 
 
 def _annotators(annotations: Iterable[Annotation]) -> tuple[tables.Rows, int]:

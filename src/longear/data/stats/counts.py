@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from longear.bench import files
-from longear.bench.files import Record
 from longear.bench.items import Item
 from longear.bench.scoring import DURATIONS, POSITIONS, duration_class, position
 from longear.bench.sets import lat, read_release
 from longear.data.folder import SetFolder, is_set
 from longear.data.splits import leaks
 from longear.errors import InputError
+from longear.jobs import record_io
+from longear.jobs.record_io import Record
 from longear.reasoning.replies import captions_in, spans_in
 from longear.span import Span
 
@@ -155,7 +155,7 @@ def _provenance(items: Sequence[Item]) -> tuple[dict[str, dict[str, int]], dict[
     makers: dict[str, Counter[str]] = defaultdict(Counter)
     verified = dict.fromkeys(sorted(set(places.values())), 0)
     for path in sorted({place.rpartition(":")[0] for place in places}):
-        for place, record in files.records(Path(path), []):
+        for place, record in record_io.records(Path(path), []):
             if record and (task := places.get(place)):
                 for maker in _makers(record):
                     makers[maker][task] += 1

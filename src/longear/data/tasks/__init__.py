@@ -1,5 +1,5 @@
 """Labels for dense captioning, grounding and targeted captioning (LAT-Audio, section 3.2 C)."""
 
-from longear.data.tasks.build import make_tasks
+from longear.data.tasks.labelling import make_tasks
 
 __all__ = ["make_tasks"]

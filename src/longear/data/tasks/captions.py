@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from longear.data.records import Passage, Sentence, Sound
-from longear.data.tasks.evidence import SURE, Evidence
+from longear.data.tasks.lookup import SURE, AnnotationIndex
 from longear.data.tasks.phrasing import Phrasing
 from longear.span import Span, hull
 from longear.text.lexical import words
@@ -24,33 +24,33 @@ NEAR = 3.0  # seconds between neighbours in one scene
 _INNER_QUOTES = str.maketrans('“”"', "‘’'")
 
 
-def caption(passage: Passage, evidence: Evidence, say: Phrasing) -> str:
+def caption(passage: Passage, index: AnnotationIndex, say: Phrasing) -> str:
     """Empty where nothing is known to be heard."""
-    sounds = [s for s in evidence.annotation.sound if _belongs(s, passage)]
-    if not (spoken := evidence.said_in(passage)):
-        sentences = [*_beds(passage, evidence, say, "alone"), *_sounds(sounds, "only", say)]
+    sounds = [s for s in index.annotation.sound if _belongs(s, passage)]
+    if not (spoken := index.said_in(passage)):
+        sentences = [*_beds(passage, index, say, "alone"), *_sounds(sounds, "only", say)]
     else:
         talk, passage = hull(spoken), replace(passage, quotes=passage.quotes or (spoken[0],))
         before = [sound for sound in sounds if sound.middle < talk.start]
         after = [sound for sound in sounds if sound.middle > talk.end]
         sentences = [
             *_sounds(before, "before", say),
-            *_turns(passage, evidence, say),
+            *_turns(passage, index, say),
             *_sounds([sound for sound in sounds if talk.covers(sound.middle)], "during", say),
             *_sounds(after, "after", say),
-            *_beds(passage, evidence, say, "behind"),
+            *_beds(passage, index, say, "behind"),
         ]
     return say("space").join(map(capital, sentences))
 
 
-def scenes(evidence: Evidence) -> Iterator[Passage]:
+def scenes(index: AnnotationIndex) -> Iterator[Passage]:
     """Brief stretches around each sound and each change of speaker, to be described whole."""
-    speech, most = evidence.speech, MOST_WORDS[evidence.annotation.language]
-    sounds = (sound.span for sound in evidence.annotation.sound if sound.score >= SURE)
+    speech, most = index.speech, MOST_WORDS[index.annotation.language]
+    sounds = (sound.span for sound in index.annotation.sound if sound.score >= SURE)
     changes = (
         Span(b.start, b.start)
         for a, b in pairwise(speech)
-        if a.speaker != b.speaker and not evidence.runs_on(a, b)
+        if a.speaker != b.speaker and not index.runs_on(a, b)
     )
     for centre in (*sounds, *changes):
         said = [sentence for sentence in speech if sentence.gap(centre) <= NEAR]
@@ -67,13 +67,11 @@ def _whole_turn(turn: Sequence[Sentence]) -> Sentence:
     return Sentence(span.start, span.end, text, speaker=turn[0].speaker, language=turn[0].language)
 
 
-def _turns(passage: Passage, evidence: Evidence, say: Phrasing) -> Iterator[str]:
+def _turns(passage: Passage, index: AnnotationIndex, say: Phrasing) -> Iterator[str]:
     quotes: list[Sentence] = []
     for quote in passage.quotes:
         # A change of voice within a sentence is more often a reader's or a detector's.
-        joins = quotes and (
-            quotes[-1].speaker == quote.speaker or evidence.runs_on(quotes[-1], quote)
-        )
+        joins = quotes and (quotes[-1].speaker == quote.speaker or index.runs_on(quotes[-1], quote))
         quotes.append(_whole_turn([quotes.pop(), quote]) if joins else quote)
     for place, quote in enumerate(quotes):
         earlier = quotes[:place]
@@ -98,9 +96,9 @@ def _sounds(sounds: Sequence[Sound], when: str, say: Phrasing) -> Iterator[str]:
         yield say(f"sounds_{when}", sounds=say.series(names))
 
 
-def _beds(span: Span, evidence: Evidence, say: Phrasing, layer: str) -> Iterator[str]:
+def _beds(span: Span, index: AnnotationIndex, say: Phrasing, layer: str) -> Iterator[str]:
     parts: dict[str, list[str]] = {}
-    for bed in evidence.beds:
+    for bed in index.beds:
         if bed.score >= SURE and (share := bed.overlap(span) / span.duration) >= PRESENT:
             early = bed.clip(span).middle < span.middle
             when = "all" if share >= THROUGHOUT else "early" if early else "late"

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import TypeVar
 
 from longear.data.records import Sentence, Sound
-from longear.data.tasks.evidence import SURE, Evidence
+from longear.data.tasks.lookup import SURE, AnnotationIndex
 from longear.data.tasks.phrasing import Phrasing
 from longear.data.tasks.quoting import Edge, quotable
 from longear.data.wording import table
@@ -35,9 +35,9 @@ class Query(Span):
 class Queries:
     """Each method gives, in a random order, queries of one form whose targets lie about `part`."""
 
-    def __init__(self, evidence: Evidence, say: Phrasing, part: Span) -> None:
-        self._evidence, self._say, self._part = evidence, say, part
-        self._speech, self._annotation = evidence.speech, evidence.annotation
+    def __init__(self, index: AnnotationIndex, say: Phrasing, part: Span) -> None:
+        self._index, self._say, self._part = index, say, part
+        self._speech, self._annotation = index.speech, index.annotation
 
     def forms(self) -> list[Iterator[Query]]:
         methods: list[Callable[[], Iterator[Query]]] = [
@@ -53,13 +53,13 @@ class Queries:
         return [method() for method in methods]
 
     def _sentences(self) -> Iterator[Query]:
-        for said in self._here(self._evidence.sentences):
+        for said in self._here(self._index.sentences):
             if said.duration >= SHORTEST_SPEECH and (quote := self._quote(said)):
                 yield self._spoken([said], "q_sentence", "speech", words=quote)
 
     def _stretches(self) -> Iterator[Query]:
         for passage in self._here(self._annotation.passages):
-            said = self._evidence.said_in(passage)
+            said = self._index.said_in(passage)
             if (
                 said[1:]
                 and (first := self._quote(said[0], "start"))
@@ -70,7 +70,7 @@ class Queries:
     def _subjects(self) -> Iterator[Query]:
         """From the first to the last of a few things that are spoken of nowhere else."""
         for passage in self._here(self._annotation.passages):
-            said = self._evidence.said_in(passage)
+            said = self._index.said_in(passage)
             places = {name: _places(name, said) for name in passage.mentions}
             # A long word is the likelier to be a rare one, which a listener would recall.
             names = sorted(
@@ -86,7 +86,7 @@ class Queries:
         pairs = {turn[0]: (before[-1], turn) for before, turn in pairwise(turns)}
         for opening in self._here(pairs):
             cue, turn = pairs[opening]
-            if self._evidence.runs_on(cue, opening) or opening not in self._evidence.sentences:
+            if self._index.runs_on(cue, opening) or opening not in self._index.sentences:
                 continue
             whole = hull(turn).duration <= LONGEST_TURN
             target = hull(turn) if whole else opening
@@ -102,8 +102,8 @@ class Queries:
                 yield _query(sound, named, "sound")
 
     def _sounds_by_speech(self) -> Iterator[Query]:
-        for sound in filter(self._evidence.distinct, self._here(self._annotation.sound)):
-            others = [other for other in self._evidence.like(sound) if other is not sound]
+        for sound in filter(self._index.distinct, self._here(self._annotation.sound)):
+            others = [other for other in self._index.like(sound) if other is not sound]
             near = [said for said in self._speech if said.gap(sound) <= REACH]
             # The nearest words come first, as they are the ones that a listener would recall.
             for said in sorted(near, key=lambda said: said.gap(sound) * self._say.rng.random()):
@@ -122,7 +122,7 @@ class Queries:
                 continue
             earlier = [said for said, order in orders.items() if order == "after"][-1:]
             later = [said for said, order in orders.items() if order == "before"][:1]
-            whole = filter(self._evidence.sentences.__contains__, under or earlier + later)
+            whole = filter(self._index.sentences.__contains__, under or earlier + later)
             long = [said for said in whole if said.duration >= SHORTEST_SPEECH]
             if long:
                 said = self._say.rng.choice(long)
@@ -131,11 +131,11 @@ class Queries:
                 yield _query(said, text, "relative", sound)
 
     def _backgrounds(self) -> Iterator[Query]:
-        for bed in filter(self._evidence.distinct, self._here(self._evidence.beds)):
+        for bed in filter(self._index.distinct, self._here(self._index.beds)):
             if bed.duration > WITHIN * self._annotation.duration:
                 continue  # Any long answer would do.
-            form = "q_behind" if self._evidence.said_in(bed) else "q_alone"
-            if (place := self._evidence.place(bed)) and place[1] == 1:
+            form = "q_behind" if self._index.said_in(bed) else "q_alone"
+            if (place := self._index.place(bed)) and place[1] == 1:
                 yield _query(bed, self._say(form, bed=self._say.sole(bed)), "background")
             elif place and (ordinal := self._ordinal(*place)):
                 text = self._say("q_nth_bed", nth=ordinal, bed=self._say.kind(bed))
@@ -146,7 +146,7 @@ class Queries:
         span, say = hull(said), self._say
         alone = len({sentence.speaker for sentence in said}) == 1
         text = say(form if alone else f"{form}_shared", who=say.who(said[0]), **parts)
-        beds = [b for b in self._evidence.beds if b.overlap(span) >= WITHIN * span.duration]
+        beds = [b for b in self._index.beds if b.overlap(span) >= WITHIN * span.duration]
         sounds = [s for s in self._annotation.sound if s.overlap(span) >= WITHIN * s.duration]
         for name, heard in (("q_over", beds), ("q_amid", sounds)):
             if sure := [sound for sound in heard if sound.score >= SURE]:
@@ -155,7 +155,7 @@ class Queries:
 
     def _named(self, sound: Sound) -> str:
         """Words that fit this sound and no other, if there are any."""
-        if not (place := self._evidence.place(sound)):
+        if not (place := self._index.place(sound)):
             return ""
         if place[1] == 1:
             return self._say("q_only", sound=self._say.sole(sound))
@@ -170,10 +170,10 @@ class Queries:
     def _quote(self, said: Sentence, edge: Edge = None) -> str:
         """Words of `said` that are said nowhere else, if there are any."""
         quote = quotable(said, edge, self._say.rng)
-        return quote if quote and self._evidence.said_once(quote, said) else ""
+        return quote if quote and self._index.said_once(quote, said) else ""
 
     def _once(self, said: Sequence[Sentence]) -> bool:
-        return self._evidence.said_once(" ".join(s.transcription for s in said), hull(said))
+        return self._index.said_once(" ".join(s.transcription for s in said), hull(said))
 
     def _here(self, entries: Iterable[Timed]) -> list[Timed]:
         found = [entry for entry in entries if self._part.covers(entry.middle)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from longear.bench.scoring import POSITIONS
 from longear.data.records import Annotation, Label, Passage, TaskName, by_rule, digest
 from longear.data.tasks import captions
-from longear.data.tasks.evidence import Evidence
+from longear.data.tasks.lookup import AnnotationIndex
 from longear.data.tasks.phrasing import Phrasing
 from longear.data.tasks.queries import Queries
 from longear.data.tasks.spread import spread
@@ -19,7 +19,7 @@ STRIDE = 300.0  # seconds of a recording for each further target in each of its 
 
 def by_rules(annotation: Annotation, count: int | None, seed: int) -> list[Label]:
     """Dense captions, and up to `count` labels for each of TAG and TAC."""
-    evidence, maker = Evidence(annotation), by_rule(seed)
+    index, maker = AnnotationIndex(annotation), by_rule(seed)
     count = count or len(POSITIONS) * math.ceil(annotation.duration / STRIDE)
 
     def phrasing(*subject: object) -> Phrasing:
@@ -33,18 +33,18 @@ def by_rules(annotation: Annotation, count: int | None, seed: int) -> list[Label
     def described(task: TaskName, parts: list[Passage]) -> Iterator[Caption]:
         for part in parts:
             if part.duration and (
-                text := captions.caption(part, evidence, phrasing(task, part.start))
+                text := captions.caption(part, index, phrasing(task, part.start))
             ):
                 yield Caption(part.start, part.end, text)
 
-    forms, order = (list(annotation.passages), list(captions.scenes(evidence))), phrasing("TAC").rng
+    forms, order = (list(annotation.passages), list(captions.scenes(index))), phrasing("TAC").rng
 
     def targets(third: Span) -> list[Iterator[Caption]]:
         here = ([part for part in form if third.covers(part.middle)] for form in forms)
         return [described("TAC", order.sample(parts, len(parts))) for parts in here]
 
     say = phrasing("TAG")
-    queries = spread(annotation.whole, count, lambda t: Queries(evidence, say, t).forms(), say.rng)
+    queries = spread(annotation.whole, count, lambda t: Queries(index, say, t).forms(), say.rng)
     return [
         *(label("DAC", c, c.text) for c in described("DAC", forms[0])),
         *(label("TAG", q, q.text, q.kind, *q.landmarks) for q in queries),

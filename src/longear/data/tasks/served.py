@@ -8,10 +8,10 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from longear.data.author import LANGUAGES, Author
 from longear.data.outcomes import BadReply
+from longear.data.prompting import LANGUAGES, Author
 from longear.data.records import Annotation, Label, Sentence, Sound
-from longear.data.tasks.evidence import SURE, Evidence
+from longear.data.tasks.lookup import SURE, AnnotationIndex
 from longear.data.tasks.spread import SAME_TARGET
 from longear.data.wording import prompt
 from longear.models.embedder import Embedder
@@ -31,13 +31,11 @@ class Writer:
     """Rewrites one recording's labels. Threads may share one."""
 
     def __init__(self, annotation: Annotation, author: Author, seed: int) -> None:
-        self._annotation, self._evidence = annotation, Evidence(annotation)
+        self._annotation, self._index = annotation, AnnotationIndex(annotation)
         self._author, self._seed = author, seed
-        self._sounds = [s for s in (*annotation.sound, *self._evidence.beds) if s.score >= SURE]
+        self._sounds = [s for s in (*annotation.sound, *self._index.beds) if s.score >= SURE]
         self._embedder = Embedder()
-        self._meanings = self._embedder(
-            [sentence.transcription for sentence in self._evidence.speech]
-        )
+        self._meanings = self._embedder([sentence.transcription for sentence in self._index.speech])
 
     def rewrite(self, draft: Label) -> Label:
         """`draft` in the model's words. Raises `BadReply` where those will not do."""
@@ -68,10 +66,10 @@ class Writer:
         """Other sounds of the kinds that it holds, and the speech nearest in meaning."""
         places = (query, *query.landmarks)
         own = [s for s in self._sounds if any(s.iou(place) > SAME_TARGET for place in places)]
-        like = sorted({o.span for s in own for o in self._evidence.like(s)}, key=query.gap)
-        spoken = " ".join(s.transcription for s in self._evidence.said_in(query))
+        like = sorted({o.span for s in own for o in self._index.like(s)}, key=query.gap)
+        spoken = " ".join(s.transcription for s in self._index.said_in(query))
         fits = (self._meanings @ self._embedder([query.text, spoken or query.text]).T).max(1)
-        near = [self._evidence.speech[place].span for place in np.argsort(-fits)]
+        near = [self._index.speech[place].span for place in np.argsort(-fits)]
         rivals: list[Span] = []
         for candidates in (like, near):
             free = (c for c in candidates if not any(map(c.overlap, (query, *rivals))))
@@ -87,7 +85,7 @@ class Writer:
         is_caption = isinstance(span, Label) and span.task != "TAG"
         marks = span.landmarks if isinstance(span, Label) else landmarks
         around = [] if is_caption else [span.span.pad(NEARBY), *marks]
-        entries: list[Sentence | Sound] = [*self._evidence.speech, *self._sounds]
+        entries: list[Sentence | Sound] = [*self._index.speech, *self._sounds]
         lines = []
         for entry in entries:
             inside = 2 * entry.overlap(span) > min(entry.duration, span.duration)
@@ -100,7 +98,7 @@ class Writer:
         if isinstance(entry, Sentence):
             who = ", ".join(filter(None, (entry.speaker, entry.speaker_attr)))
             return f"{who}: {entry.transcription}" if who else entry.transcription
-        kind = self._evidence.like(entry)
+        kind = self._index.like(entry)
         return f"({entry.description}; number {kind.index(entry) + 1} of {len(kind)})"
 
 

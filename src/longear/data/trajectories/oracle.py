@@ -44,7 +44,7 @@ class Style:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Example:
     """A task with its reference answer, in whole seconds."""
 
     name: TaskName
@@ -72,9 +72,9 @@ def whole_seconds(sections: Sequence[Section], duration: float) -> tuple[Section
     return tuple(apart([section for section in rounded if section.text]))
 
 
-def lessons(
+def examples(
     annotation: Annotation, labels: Sequence[Label], timeline: Sequence[Section], notes: list[str]
-) -> Iterator[Lesson]:
+) -> Iterator[Example]:
     """One for each TAG and TAC label and, as the loop asks for them, dense captions by section."""
     for label in labels:
         span = parse_span(bracketed(label, annotation.whole))
@@ -85,63 +85,63 @@ def lessons(
             except InputError as error:
                 notes.append(f"no row for {label.id}: {error}")
                 continue
-            yield Lesson("TAG", task, [Match(span.start, span.end, 1.0, "")], *about)
+            yield Example("TAG", task, [Match(span.start, span.end, 1.0, "")], *about)
         elif label.task == "TAC":
             caption = [Caption(span.start, span.end, label.text.strip())]
-            yield Lesson("TAC", TargetedCaptioning(span), caption, *about)
+            yield Example("TAC", TargetedCaptioning(span), caption, *about)
     if dense := [label for label in labels if label.task == "DAC"]:
         for part in [section.span for section in timeline] or [annotation.whole]:
-            lesson = _dense(part, dense)
+            example = _dense(part, dense)
             # No captions is the right answer only where nothing happens. In what review exports,
             # an empty stretch may only be one that nobody has verified.
             heard = any(map(part.overlap, (*annotation.speech, *annotation.sound)))
-            if lesson.answer or not (heard or dense[0].verified_by):
-                yield lesson
+            if example.answer or not (heard or dense[0].verified_by):
+                yield example
 
 
 def moves(
-    lesson: Lesson, timeline: Sequence[Section], whole: Span, settings: Settings, style: Style
+    example: Example, timeline: Sequence[Section], whole: Span, settings: Settings, style: Style
 ) -> list[Move]:
     """The crops and the answer, each after a thought by rule. A direct answer has no thought."""
-    rng = random.Random(digest(style.seed, lesson.id))
+    rng = random.Random(digest(style.seed, example.id))
     bounds = Span(0, math.floor(whole.end))
-    span = parse_span(bracketed(lesson.span, whole))
+    span = parse_span(bracketed(example.span, whole))
     home = max(timeline, key=span.overlap, default=None)
-    if isinstance(lesson.task, Grounding):
-        crops = _narrowing(span, lesson.labels[0].landmarks, timeline, bounds, style.crops, rng)
+    if isinstance(example.task, Grounding):
+        crops = _narrowing(span, example.labels[0].landmarks, timeline, bounds, style.crops, rng)
         first = ["section" if home else "wide"] * (len(crops) > 1)
         cues, last = [*first, *["closer"] * (len(crops) - len(first))], "found"
-    elif lesson.name == "TAC":
+    elif example.name == "TAC":
         crops, cues, last = [span], ["target"], "describe"
     else:
         crops, cues, last = [span], ["dense"], "captions"
 
     def thought(cue: str, crop: Span) -> str:
         wordings = table("trajectories/phrases")["short" if style.short else "full"]
-        chosen = wordings[lesson.language][cue]
+        chosen = wordings[example.language][cue]
         return str(chosen if style.short else rng.choice(chosen)).format(
-            query=lesson.labels[0].text.rstrip(".。") if lesson.labels else "",
+            query=example.labels[0].text.rstrip(".。") if example.labels else "",
             section=home and home.text[:QUOTED] + "…" * (len(home.text) > QUOTED),
             within=home and home.clock(),
             crop=crop.clock(),
             span=span.clock(),
             start=format_time(span.start),
             end=format_time(span.end),
-            count=len(lesson.answer),
+            count=len(example.answer),
         )
 
     if not settings.cropping:
-        return [Move(thought(last, span) if settings.timeline else "", answer=lesson.answer)]
+        return [Move(thought(last, span) if settings.timeline else "", answer=example.answer)]
     cropping = [Move(thought(cue, crop), (crop,)) for cue, crop in zip(cues, crops, strict=True)]
-    return [*cropping, Move(thought(last, span), answer=lesson.answer)]
+    return [*cropping, Move(thought(last, span), answer=example.answer)]
 
 
-def _dense(part: Span, labels: Sequence[Label]) -> Lesson:
+def _dense(part: Span, labels: Sequence[Label]) -> Example:
     """A caption goes to the section that holds its middle, and is cut to fit there."""
     own = tuple(label for label in labels if part.covers(label.middle))
     bounds = Span(part.start, math.floor(part.end))
     captions = [Caption(round(c.start), round(c.end), c.text.strip()).clip(bounds) for c in own]
-    return Lesson("DAC", DenseCaptioning(part), apart(captions), part, own, labels[0].language)
+    return Example("DAC", DenseCaptioning(part), apart(captions), part, own, labels[0].language)
 
 
 def _narrowing(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from longear.bench.files import Record
-from longear.data.trajectories.oracle import Lesson
+from longear.data.trajectories.oracle import Example
 from longear.errors import InputError
+from longear.jobs.record_io import Record
 from longear.reasoning import (
     DenseCaptioning,
     Grounding,
@@ -66,22 +66,22 @@ def timeline_row(timeline: Sequence[Section], audio: str, whole: Span) -> Record
     return _row(TIMELINE, messages, [audio], answer, "", whole, whole)
 
 
-def lesson_row(
-    lesson: Lesson, timeline: Sequence[Section], moves: Sequence[Move], audio: str, whole: Span
+def example_row(
+    example: Example, timeline: Sequence[Section], moves: Sequence[Move], audio: str, whole: Span
 ) -> Record:
     heard = _silent(whole)
     steps = (Step(move, tuple(map(heard.crop_audio, move.crop))) for move in moves)
-    trajectory = Trajectory(lesson.task, tuple(timeline), tuple(steps))
+    trajectory = Trajectory(example.task, tuple(timeline), tuple(steps))
     # Crops are written as the W3C's media fragments.
     crops = [f"{audio}#t={crop.span.start:g},{crop.span.end:g}" for crop in trajectory.crops]
-    answer = protocol.write_answer(lesson.task, lesson.answer)
+    answer = protocol.write_answer(example.task, example.answer)
     query, span = (
-        (lesson.task.query, lesson.span)
-        if isinstance(lesson.task, Grounding)
-        else ("", lesson.task.span)
+        (example.task.query, example.span)
+        if isinstance(example.task, Grounding)
+        else ("", example.task.span)
     )
     messages = protocol.conversation(trajectory, whole)
-    return _row(lesson.name, messages, [audio, *crops], answer, query, span, whole)
+    return _row(example.name, messages, [audio, *crops], answer, query, span, whole)
 
 
 def replay(row: Record, settings: Settings) -> None:

@@ -3,13 +3,10 @@
 import base64
 import json
 import math
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from longear.errors import ServerError
-from longear.jobs import replacing
 
 Message = dict[str, Any]
 
@@ -80,22 +77,3 @@ class Completion:
         if isinstance(content, list):
             return "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
         return str(content)
-
-
-class ReplyCache:
-    """A ledger of replies, one file each, so that threads and processes need no lock."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def get(self, key: str, /) -> Completion | None:
-        try:
-            return Completion(**json.loads((self._folder / f"{key}.json").read_bytes()))
-        except (OSError, TypeError, ValueError):
-            return None
-
-    def __setitem__(self, key: str, reply: Completion, /) -> None:
-        with suppress(OSError):  # A full disk should not cost a reply that is in hand.
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with replacing(self._folder / f"{key}.json") as draft:
-                draft.write_text(json.dumps(asdict(reply)), "ascii")

@@ -19,10 +19,11 @@ from typing import Any
 
 import httpx2
 
-from longear.errors import ServerError
+from longear.errors import ServerError, StoreError
+from longear.jobs.ledgers import FolderLedger
 from longear.models.chat import Item, Value
 from longear.models.chat.access import address, key_for
-from longear.models.chat.messages import Completion, Message, Rejected, ReplyCache, without_audio
+from longear.models.chat.messages import Completion, Message, Rejected, without_audio
 
 ATTEMPTS = 4
 FIRST_PAUSE = 0.5  # seconds, doubled after each attempt
@@ -60,7 +61,7 @@ class Server:
         self.requests = requests
         self._named_model, self._flag, self._sample = model, flag, sample
         self._key_name, self._key = key_for(self.url, flag)
-        self._cache = ReplyCache(cache) if cache else None
+        self._cache = FolderLedger(cache, Completion) if cache else None
         self._slots = threading.BoundedSemaphore(requests)
         self._unchecked = threading.Semaphore()
         self._refused: frozenset[str] = frozenset()
@@ -108,7 +109,8 @@ class Server:
         reply = Completion.of(self._request("chat/completions", body), self.url)
         self._check_hearing(body, reply)
         if self._cache and usable(reply):
-            self._cache[key] = reply
+            with suppress(StoreError):  # A full disk should not cost a reply that is in hand.
+                self._cache[key] = reply
         return reply
 
     def map(self, ask: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:

@@ -40,8 +40,8 @@ def causal(queries: Tensor, pair: Pair) -> Tensor:
     return torch.nn.functional.scaled_dot_product_attention(queries, keys, values, mask)
 
 
-def branching(lengths: Sequence[int], stems: Sequence[int | None]) -> Attend:
-    """For pieces laid end to end. A piece sees itself and, where it has one, its stem.
+def branching(lengths: Sequence[int], prefixes: Sequence[int | None]) -> Attend:
+    """For pieces laid end to end. A piece sees itself and, where it has one, its prefix.
 
     recording | query 1 | query 2 | another recording and its query
     None        0         0         None
@@ -49,10 +49,10 @@ def branching(lengths: Sequence[int], stems: Sequence[int | None]) -> Attend:
 
     def attend(layer: int, queries: Tensor, pair: Pair) -> Tensor:
         pairs = split(pair, lengths)
-        pieces = zip(torch.split(queries, list(lengths), 2), pairs, stems, strict=True)
+        pieces = zip(torch.split(queries, list(lengths), 2), pairs, prefixes, strict=True)
         gathered = [
-            causal(piece, own if stem is None else joined(pairs[stem], own))
-            for piece, own, stem in pieces
+            causal(piece, own if prefix is None else joined(pairs[prefix], own))
+            for piece, own, prefix in pieces
         ]
         return torch.cat(gathered, 2)
 

@@ -8,28 +8,28 @@ from torch import Tensor
 
 from longear.models.omni.attention import Pair
 
-Memory = dict[int, Pair]
+KVCache = dict[int, Pair]
 """What each layer, by its number, keeps of some tokens."""
 
 ROOM = 64  # tokens that are added when the cache is full, so that few steps copy it
 
 
-class SideBySide:
-    """Rows that continue one stem. The stem is stored once, and all rows read it in one product.
+class BatchCache:
+    """Rows that continue one prefix. It is stored once, and all rows read it in one product.
 
-    stem | padding, own tokens | room
-    stem | own tokens          | room
+    prefix | padding, own tokens | room
+    prefix | own tokens          | room
     """
 
-    def __init__(self, stem: Memory, rows: Sequence[Memory]) -> None:
-        self._stem = stem
+    def __init__(self, prefix: KVCache, rows: Sequence[KVCache]) -> None:
+        self._prefix = prefix
         lengths = [row[0][0].shape[2] for row in rows]
         self._end = max(lengths)
         self._starts = [self._end - length for length in lengths]
         self._padding = torch.arange(self._end) < torch.tensor(self._starts)[:, None]
         self._own = {
             layer: [self._stacked([row[layer][half] for row in rows]) for half in (0, 1)]
-            for layer in stem
+            for layer in prefix
         }
 
     def __len__(self) -> int:
@@ -46,7 +46,7 @@ class SideBySide:
         """Store the newest token of each row, and gather for it."""
         keys, values = (half[:, :, : self._end] for half in self._own[layer])
         keys[:, :, -1:], values[:, :, -1:] = new
-        stem_keys, stem_values = (half[0] for half in self._stem[layer])
+        prefix_keys, prefix_values = (half[0] for half in self._prefix[layer])
         rows, heads, _, width = keys.shape
         grouped = queries.to(keys.dtype).reshape(rows, heads, -1, width) * width**-0.5
         near = grouped @ keys.mT
@@ -55,12 +55,12 @@ class SideBySide:
             near[..., : self._padding.shape[1]].masked_fill_(
                 self._padding[:, None, None], -math.inf
             )
-        far = _each_row(grouped, stem_keys.mT)
+        far = _each_row(grouped, prefix_keys.mT)
         weights = torch.cat([far, near], -1).softmax(-1, torch.float32).to(values.dtype)
         far, near = torch.split(weights, [far.shape[-1], self._end], -1)
-        return (_each_row(far, stem_values) + near @ values).reshape(queries.shape)
+        return (_each_row(far, prefix_values) + near @ values).reshape(queries.shape)
 
-    def take(self, row: int) -> Memory:
+    def take(self, row: int) -> KVCache:
         """Remove a row, and give back what it holds."""
         own = (slice(row, row + 1), slice(None), slice(self._starts.pop(row), self._end))
         taken = {

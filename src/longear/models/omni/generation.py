@@ -11,7 +11,7 @@ from torch import Tensor
 from longear.errors import ModelError
 from longear.models.omni.attention import Pair, causal, joined, split
 from longear.models.omni.chat import TEXT_END, TURN_END, Example, Message, Tools
-from longear.models.omni.decoding import Memory, SideBySide
+from longear.models.omni.decoding import BatchCache, KVCache
 from longear.models.omni.model import Omni
 from longear.models.omni.sampling import token_count
 
@@ -37,12 +37,12 @@ def sampled(seed: int, temperature: float = 1.0) -> Choose:
     return choose
 
 
-class Listener:
+class PrefixCache:
     """One recording's encoder output and key-value cache. Both go stale if the weights change."""
 
     def __init__(self, omni: Omni, features: Tensor, factor: int) -> None:
         self.omni, self.features, self.factor = omni, features, factor
-        self._stems: dict[tuple[int, ...], Memory] = {}
+        self._prefixes: dict[tuple[int, ...], KVCache] = {}
 
     @torch.inference_mode()
     def begin(self, messages: Sequence[Message], tools: Tools) -> "Conversation":
@@ -50,12 +50,12 @@ class Listener:
         example = self.omni.chat.encode(messages, [self.features], tools, self.factor)
         opening = self.omni.opening(example)
         before = example.ids[:opening]  # Only the tools and a system prompt can differ.
-        if before not in self._stems:
-            stem: Memory = {}
-            attend = partial(_extend, [({}, stem, opening)])
+        if before not in self._prefixes:
+            prefix: KVCache = {}
+            attend = partial(_extend, [({}, prefix, opening)])
             self.omni.read([(example, 0, opening)], self._heard, attend)
-            self._stems[before] = stem
-        return Conversation(self.omni, example, tools, self._stems[before], opening)
+            self._prefixes[before] = prefix
+        return Conversation(self.omni, example, tools, self._prefixes[before], opening)
 
     @cached_property
     def _heard(self) -> list[Tensor]:
@@ -69,10 +69,10 @@ class Conversation:
     omni: Omni
     example: Example
     tools: Tools
-    stem: Memory
+    prefix: KVCache
     read: int
-    """How many tokens are in `stem` and `memory`."""
-    memory: Memory = field(default_factory=dict)
+    """How many tokens are in `prefix` and `cache`."""
+    cache: KVCache = field(default_factory=dict)
     unheard: list[Tensor] = field(default_factory=list)
 
     @property
@@ -109,10 +109,10 @@ def write(
     stops = {omni.chat.special[TURN_END], omni.chat.special[TEXT_END]}
     turns: dict[Conversation, list[int]] = {conversation: [] for conversation in conversations}
     hidden = _catch_up(omni, conversations)
-    rows: list[tuple[Conversation, SideBySide]] = []
-    for _, group in groupby(conversations, lambda conversation: id(conversation.stem)):
+    rows: list[tuple[Conversation, BatchCache]] = []
+    for _, group in groupby(conversations, lambda conversation: id(conversation.prefix)):
         alike = list(group)
-        cache = SideBySide(alike[0].stem, [conversation.memory for conversation in alike])
+        cache = BatchCache(alike[0].prefix, [conversation.cache for conversation in alike])
         rows += [(conversation, cache) for conversation in alike]
     while rows:
         tokens = choose(omni.logits(hidden)).tolist()
@@ -121,7 +121,7 @@ def write(
             turn.append(token)
             if token in stops or len(turn) >= min(limit, conversation.room):
                 place = [row for row, other in rows if other is cache].index(conversation)
-                conversation.memory = cache.take(place)
+                conversation.cache = cache.take(place)
                 conversation.read += len(turn) - 1
                 conversation.add(turn, own=True)
                 rows.remove((conversation, cache))
@@ -135,7 +135,7 @@ def _catch_up(omni: Omni, conversations: Sequence[Conversation]) -> Tensor:
     pieces = [(c.example, c.read, len(c.example.ids)) for c in conversations]
     lengths = [end - start for _, start, end in pieces]
     heard = omni.listen([(crop, 1) for c in conversations for crop in c.unheard])
-    rows = [(c.stem, c.memory, length) for c, length in zip(conversations, lengths, strict=True)]
+    rows = [(c.prefix, c.cache, length) for c, length in zip(conversations, lengths, strict=True)]
     hidden = omni.read(pieces, heard, partial(_extend, rows))
     for conversation in conversations:
         conversation.read, conversation.unheard = len(conversation.example.ids), []
@@ -143,23 +143,23 @@ def _catch_up(omni: Omni, conversations: Sequence[Conversation]) -> Tensor:
 
 
 def _extend(
-    rows: Sequence[tuple[Memory, Memory, int]], layer: int, queries: Tensor, new: Pair
+    rows: Sequence[tuple[KVCache, KVCache, int]], layer: int, queries: Tensor, new: Pair
 ) -> Tensor:
-    """Attention for rows laid end to end: each has a stem, a memory to extend and a length."""
+    """Attention for rows laid end to end: each has a prefix, a cache to extend and a length."""
     lengths = [length for _, _, length in rows]
     gathered = []
-    for (stem, memory, _), piece, pair in zip(
+    for (prefix, cache, _), piece, pair in zip(
         rows, torch.split(queries, lengths, 2), split(new, lengths), strict=True
     ):
-        keys, values = joined(memory[layer], pair) if layer in memory else pair
-        memory[layer] = keys.contiguous(), values.contiguous()
-        gathered.append(causal(piece, joined(stem[layer], memory[layer]) if stem else pair))
+        keys, values = joined(cache[layer], pair) if layer in cache else pair
+        cache[layer] = keys.contiguous(), values.contiguous()
+        gathered.append(causal(piece, joined(prefix[layer], cache[layer]) if prefix else pair))
     return torch.cat(gathered, 2)
 
 
 def _step(
     omni: Omni,
-    rows: Sequence[tuple[Conversation, SideBySide]],
+    rows: Sequence[tuple[Conversation, BatchCache]],
     turns: dict[Conversation, list[int]],
 ) -> Tensor:
     """Read the token that each row has just written."""

@@ -39,10 +39,10 @@ class Omni(torch.nn.Module):
         Nothing is padded, and examples that open with one recording share its encoding and its
         reading, gradients included. Logits are made only where there is a loss.
         """
-        pieces, stems, ends = self._shared(examples)
+        pieces, prefixes, ends = self._shared(examples)
         frames = [(audio, factor) for piece in pieces for audio, factor in self._audios(*piece)]
         lengths = [end - start for _, start, end in pieces]
-        hidden = self.read(pieces, self.listen(frames), branching(lengths, stems))
+        hidden = self.read(pieces, self.listen(frames), branching(lengths, prefixes))
         places, targets = [], []
         for example, end in zip(examples, ends, strict=True):
             written = [n for n, own in enumerate(example.own) if own]
@@ -121,24 +121,24 @@ class Omni(torch.nn.Module):
     def _shared(
         self, examples: Sequence[Example]
     ) -> tuple[list[Piece], list[int | None], list[int]]:
-        """The pieces to read, the stem of each, and where each example ends among them."""
+        """The pieces to read, the prefix of each, and where each example ends among them."""
         pieces: list[Piece] = []
-        stems: list[int | None] = []
+        prefixes: list[int | None] = []
         ends: list[int] = []
         for example in examples:
-            opening, stem = self.opening(example), None
+            opening, prefix = self.opening(example), None
             if sum(_alike(example, other, opening) for other in examples) > 1:
-                stem = next(
+                prefix = next(
                     (n for n, piece in enumerate(pieces) if _alike(example, piece[0], opening)),
                     len(pieces),
                 )
-            if stem == len(pieces):
+            if prefix == len(pieces):
                 pieces.append((example, 0, opening))
-                stems.append(None)
-            pieces.append((example, 0 if stem is None else opening, len(example.ids)))
-            stems.append(stem)
+                prefixes.append(None)
+            pieces.append((example, 0 if prefix is None else opening, len(example.ids)))
+            prefixes.append(prefix)
             ends.append(sum(end - start for _, start, end in pieces))
-        return pieces, stems, ends
+        return pieces, prefixes, ends
 
 
 def _alike(one: Example, other: Example, opening: int) -> bool:

@@ -9,7 +9,7 @@ import torch
 
 from longear.errors import ModelError
 from longear.models import hub
-from longear.models.omni.generation import NEW_TOKENS, Listener
+from longear.models.omni.generation import NEW_TOKENS, PrefixCache
 from longear.models.omni.loading import load, load_chat, placement
 from longear.models.omni.model import Omni
 from longear.reasoning import Heard
@@ -29,7 +29,7 @@ class Checkpoint:
         self._lock = threading.Lock()
         self.current = threading.local()
         """Each thread's open conversation. In a trace, it would keep its cache alive."""
-        self._heard: tuple[Heard, Listener] | None = None
+        self._heard: tuple[Heard, PrefixCache] | None = None
 
     @cached_property
     def omni(self) -> Omni:
@@ -39,21 +39,21 @@ class Checkpoint:
         self.chat.require_room(duration, factor, min(BESIDE, self.chat.context // BESIDE_SHARE))
 
     @contextmanager
-    def listening(self, heard: Heard, factor: int) -> Iterator[Listener]:
+    def cached(self, heard: Heard, factor: int) -> Iterator[PrefixCache]:
         """The model with its cache of `heard`, for one thread at a time."""
         with self._lock:
             try:
-                yield self._listener(heard, factor)
+                yield self._prefix_cache(heard, factor)
             except torch.OutOfMemoryError as error:
                 raise ModelError(
                     "the GPU ran out of memory; downsample more, or cut the recording"
                 ) from error
 
-    def _listener(self, heard: Heard, factor: int) -> Listener:
+    def _prefix_cache(self, heard: Heard, factor: int) -> PrefixCache:
         """Only the latest is kept: for the 30B model, half an hour's cache is over a gigabyte."""
         if not (self._heard and self._heard[0] is heard and self._heard[1].factor == factor):
             features = self.chat.features(heard.read(heard.whole))
-            self._heard = heard, Listener(self.omni, features, factor)
+            self._heard = heard, PrefixCache(self.omni, features, factor)
         return self._heard[1]
 
 

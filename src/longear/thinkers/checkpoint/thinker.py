@@ -26,16 +26,16 @@ class CheckpointThinker:
 
     def timeline(self) -> Sequence[Section]:
         """The timeline alone, asked for as in the first stage of training."""
-        with self._checkpoint.listening(self._heard, self._factor) as listener:
-            asked = listener.begin([protocol.opening(None, self._heard.whole)], protocol.TOOLS)
+        with self._checkpoint.cached(self._heard, self._factor) as prefix_cache:
+            asked = prefix_cache.begin([protocol.opening(None, self._heard.whole)], protocol.TOOLS)
             return protocol.read_timeline(write([asked], self._choice(asked))[0])
 
     def think(self, trajectory: Trajectory) -> Move:
         current, whole = self._checkpoint.current, self._heard.whole
         if not trajectory.steps:
             current.conversation = None  # The last one may hold another recording's cache.
-        with self._checkpoint.listening(self._heard, self._factor) as listener:
-            before = caught_up(current.conversation, listener, trajectory, whole)
+        with self._checkpoint.cached(self._heard, self._factor) as prefix_cache:
+            before = caught_up(current.conversation, prefix_cache, trajectory, whole)
             move, current.conversation = self._allowed_move(before, trajectory)
         if move.answer is None:
             return move
@@ -60,7 +60,7 @@ class CheckpointThinker:
     def _turn(
         self, before: Conversation, trajectory: Trajectory, lead: str
     ) -> tuple[Move, Conversation]:
-        after = replace(before, memory=dict(before.memory))
+        after = replace(before, cache=dict(before.cache))
         after.add(self._checkpoint.chat.plain(lead))
         if after.room < 1:
             return OUTGROWN, before

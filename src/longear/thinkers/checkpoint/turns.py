@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from longear.models.omni.generation import Conversation, Listener
+from longear.models.omni.generation import Conversation, PrefixCache
 from longear.reasoning import Move, Task, Trajectory, protocol
 from longear.span import Span
 
@@ -10,12 +10,15 @@ OUTGROWN = Move("", fault="the crops have outgrown the model's context")
 
 
 def caught_up(
-    conversation: Conversation | None, listener: Listener, trajectory: Trajectory, whole: Span
+    conversation: Conversation | None,
+    prefix_cache: PrefixCache,
+    trajectory: Trajectory,
+    whole: Span,
 ) -> Conversation:
     """The conversation, begun if need be, once it has been told the result of the last step."""
     if not (conversation and trajectory.steps):
-        return listener.begin([protocol.opening(trajectory.task, whole)], protocol.TOOLS)
-    step, chat = trajectory.steps[-1], listener.omni.chat
+        return prefix_cache.begin([protocol.opening(trajectory.task, whole)], protocol.TOOLS)
+    step, chat = trajectory.steps[-1], prefix_cache.omni.chat
     crops = [chat.features(crop.samples, crop=True) for crop in step.crops]
     conversation.tell(protocol.responses(step), crops)
     return conversation

@@ -7,11 +7,11 @@ from functools import partial
 from longear.models.chat import ChatModel
 from longear.reasoning import Grounding, Heard, Match, Move, Section, Trajectory
 from longear.span import Span
-from longear.thinkers.served import dialogue, hearing
+from longear.thinkers.served import clip_scoring, dialogue
 from longear.thinkers.served.clips import SHORT, TOKENS_A_SECOND, pieces, windows
-from longear.thinkers.served.evidence import match_at
 from longear.thinkers.served.lines import Budget
 from longear.thinkers.served.text import TextThinker
+from longear.thinkers.served.validation import match_at
 
 AUDIO_SHARE = 0.6  # of the context
 MOST_SECONDS = 300.0  # in one request: 13 MB of Base64, where Gemini takes 20
@@ -20,7 +20,7 @@ MOST_SECONDS = 300.0  # in one request: 13 MB of Base64, where Gemini takes 20
 @dataclass(frozen=True)
 class _Findings:
     proposals: Sequence[Match]
-    verdicts: hearing.Verdicts
+    verdicts: clip_scoring.Verdicts
 
 
 class AudioThinker(TextThinker):
@@ -48,9 +48,11 @@ class AudioThinker(TextThinker):
         proposals, whole = self._proposer.matches(task, trajectory), self._heard.whole
         memo = _Findings(proposals, {})
         if proposals and not self._scan:
-            clips = hearing.clips_of(proposals, whole)
+            clips = clip_scoring.clips_of(proposals, whole)
             return Move("The index proposes clips to hear.", crop=tuple(clips), memo=memo)
-        return Move("Every window is heard.", crop=tuple(windows(whole, hearing.WINDOW)), memo=memo)
+        return Move(
+            "Every window is heard.", crop=tuple(windows(whole, clip_scoring.WINDOW)), memo=memo
+        )
 
     def _judge(self, trajectory: Trajectory, task: Grounding) -> Move:
         """Hear the clips that have no verdict yet; then grow the best runs, or answer."""
@@ -58,19 +60,19 @@ class AudioThinker(TextThinker):
         assert isinstance(so_far, _Findings)
         clips = [crop.span for crop in trajectory.crops if crop.span not in so_far.verdicts]
         ask = partial(
-            hearing.judge, self._server, self._heard, task.query, max_tokens=self._budget.reply
+            clip_scoring.judge, self._server, self._heard, task.query, max_tokens=self._budget.reply
         )
         answers = zip(clips, self._server.map(ask, clips), strict=True)
         verdicts = {**so_far.verdicts, **{clip: p for clip, p in answers if p is not None}}
         memo = _Findings(so_far.proposals, verdicts)
-        found = hearing.matches(verdicts, memo.proposals, tracks)
+        found = clip_scoring.matches(verdicts, memo.proposals, tracks)
         unclear = sum(clip not in verdicts for clip in clips)
         thought = f"The model heard {len(clips)} clips; {len(found)} places hold the query so far."
         if unclear and (not found or trajectory.may_crop):
             # "Not found" must never stand for "the model could not be understood".
             return Move(thought, memo=memo, fault=f"{unclear} clips got neither yes nor no")
         if trajectory.may_crop and (
-            sides := hearing.neighbours(verdicts, found, self._heard.whole)
+            sides := clip_scoring.neighbours(verdicts, found, self._heard.whole)
         ):
             return Move(thought, crop=tuple(sides), memo=memo)
         if task.guess and not found:
@@ -85,7 +87,7 @@ class AudioThinker(TextThinker):
         for span in spans:
             left = seconds - sum(clip.duration for clip in chosen)
             clips = pieces(
-                span.pad(hearing.SHORTEST / 2).clip(self._heard.whole), min(SHORT, seconds)
+                span.pad(clip_scoring.SHORTEST / 2).clip(self._heard.whole), min(SHORT, seconds)
             )
             count = min(len(clips), int(left / clips[0].duration))
             chosen += [clips[i * len(clips) // count] for i in range(count)]

@@ -12,9 +12,9 @@ from longear.reasoning.replies import captions_in
 from longear.span import Span
 from longear.thinkers.served import dialogue
 from longear.thinkers.served.clips import LONGEST, long_audio
-from longear.thinkers.served.evidence import Evidence
 from longear.thinkers.served.lines import Budget
 from longear.thinkers.served.prompts import prompt
+from longear.thinkers.served.validation import Validator
 
 CROPPED_SECONDS = 720.0  # in one request: with the whole recording, 19 MB where Gemini takes 20
 
@@ -22,12 +22,12 @@ CROPPED_SECONDS = 720.0  # in one request: with the whole recording, 19 MB where
 class FreeThinker:
     def __init__(self, heard: Heard, server: ChatModel, budget: Budget) -> None:
         self._heard, self._server, self._budget = heard, server, budget
-        self._evidence = partial(Evidence, heard.tracks, [heard.whole])
+        self._validator = partial(Validator, heard.tracks, [heard.whole])
 
     def timeline(self) -> Sequence[Section]:
         def sections(completion: Completion) -> list[Section]:
             return [
-                Section(span.start, span.end, self._evidence().checked(text))
+                Section(span.start, span.end, self._validator().checked(text))
                 for span, text in captions_in(completion.text)
                 if span.overlap(self._heard.whole)
             ]
@@ -59,7 +59,7 @@ class FreeThinker:
         cropping = trajectory.may_crop or trajectory.crops
         tools = {"crop_audio": dialogue.crop_audio(whole, LONGEST)} if cropping else {}
         leads = [crop.span for crop in trajectory.crops]
-        settle = partial(self._evidence(text, leads).outcome, trajectory.task)
+        settle = partial(self._validator(text, leads).outcome, trajectory.task)
         return dialogue.next_move(self._server, messages, self._budget.reply, tools, settle)
 
     @cached_property

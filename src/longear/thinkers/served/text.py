@@ -23,7 +23,6 @@ from longear.reasoning.tasks import Refusal
 from longear.span import Span, format_time
 from longear.thinkers.served import dialogue
 from longear.thinkers.served.clips import audio_cost, marked
-from longear.thinkers.served.evidence import Evidence
 from longear.thinkers.served.lines import (
     Budget,
     Line,
@@ -37,6 +36,7 @@ from longear.thinkers.served.lines import (
 )
 from longear.thinkers.served.prompts import guided, prompt, tool
 from longear.thinkers.served.proposals import Proposer
+from longear.thinkers.served.validation import Validator
 
 MARGIN = 5.0  # seconds shown around a proposal, so that the model can move its edges
 SEARCH_RESULTS = 3
@@ -119,7 +119,7 @@ class TextThinker:
             [user(*audio, request)], self._budget.reply, dialogue.has_words
         )
         words = " ".join(dialogue.final_words(completion).split())
-        return Evidence(self._heard.tracks, [span], request).checked(words)
+        return Validator(self._heard.tracks, [span], request).checked(words)
 
     def _converse(self, trajectory: Trajectory, task: Grounding | Question) -> Move:
         """The request is built anew at each step, so that it stays within the budget."""
@@ -149,8 +149,8 @@ class TextThinker:
             not trajectory.may_crop,
         )
         given = [*whole, *shown, *clips]
-        evidence = Evidence(self._heard.tracks, given, opening + written(shown), proposed[:LEADS])
-        settle = partial(evidence.outcome, task)
+        validator = Validator(self._heard.tracks, given, opening + written(shown), proposed[:LEADS])
+        settle = partial(validator.outcome, task)
         return dialogue.next_move(self._server, messages, self._budget.reply, tools, settle)
 
     def _own_guess(self, task: Grounding) -> Move:

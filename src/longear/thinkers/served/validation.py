@@ -42,7 +42,7 @@ _ABSENT = re.compile(
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Validator:
     tracks: Tracks
     given: Sequence[Span]
     """The lines that the model read and the clips that it heard."""

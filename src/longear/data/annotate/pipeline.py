@@ -10,12 +10,12 @@ from typing import Any
 
 from longear import audio
 from longear.data.annotate.indexed import from_index
-from longear.data.annotate.judged import Judged
 from longear.data.annotate.outline import outlined
 from longear.data.annotate.scenario import suggest
 from longear.data.folder import SetFolder, is_set, name_for
 from longear.data.outcomes import Attempts, Outcome
 from longear.data.records import Annotation, Language, Provenance, by_rule, digest
+from longear.data.reviewed import Reviewed
 from longear.errors import AudioError, InputError
 from longear.jobs import Progress, no_progress
 from longear.library.indexing import index
@@ -101,14 +101,14 @@ class _Stage:
         if (chosen := Options.of(options)).llm:
             raise InputError("annotation needs a model that hears; give --audio-llm, not --llm")
         self._server = connect(chosen) if chosen.audio_llm else None
-        self._model = self._server.model if self._server else ""
+        self._model = self._server.identity if self._server else ""
         self._room = round(REPLY_SHARE * chosen.context)
         # A server's key never goes to a cluster, so the index is made without the server.
         self.hearing = {k: v for k, v in options.items() if k not in ("audio_llm", "llm_model")}
         self._root, self._choices, self._progress = root, choices, progress
         self._folder = SetFolder.create(out)
         self._names = {_mark(name): name for name in self._folder.names()}
-        self._judged, self._stale = Judged(out), set[str]()
+        self._reviewed, self._stale = Reviewed(self._folder), set[str]()
         self._seen: dict[str, Path] = {}
 
     def check_links(self, paths: list[Path]) -> None:
@@ -158,7 +158,11 @@ class _Stage:
         language: Language = "CN" if spoken_language(recording.speech) == "zh" else "EN"
         blank = Annotation(name, source, recording.entry.digest, recording.duration, language)
         made, notes = self._filled(replace(blank, made_from=made_from), recording)
-        if before and not self._choices.force and (lost := self._judged.lost(before, made)):
+        if (
+            before
+            and not self._choices.force
+            and (lost := self._reviewed.entries_lost(before, made))
+        ):
             why = f"a new annotation would change {lost} of the entries that have been judged"
             return Outcome(name, "skipped", f"{why}; give --force to have those judged again")
         self._folder.save_annotation(made)
@@ -172,8 +176,8 @@ class _Stage:
         if self._server:
             from longear.data.annotate.served import from_model
 
-            asking = self._server, self._room, self._choices.seed, self._progress
-            made, notes = from_model(blank, recording, *asking)
+            request = self._server, self._room, self._choices.seed, self._progress
+            made, notes = from_model(blank, recording, *request)
             heard = Heard(made.tracks(), heard.read)
         else:
             made, notes = from_index(blank, recording), []

@@ -33,7 +33,7 @@ def alike(one: Sound, other: Sound) -> bool:
     return 2 * len(mine & theirs) >= min(len(mine), len(theirs))
 
 
-class Evidence:
+class AnnotationIndex:
     def __init__(self, annotation: Annotation) -> None:
         self.annotation = annotation
         self.speech = sorted(annotation.speech, key=lambda said: said.middle)

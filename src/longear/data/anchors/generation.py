@@ -12,20 +12,20 @@ import numpy as np
 from longear import jobs
 from longear.audio import RATE, Samples, operators
 from longear.audio.operators import KINDS, Kind
-from longear.bench.files import Record
-from longear.data import files
 from longear.data.anchors import layout, manifest
 from longear.data.anchors.chains import Chain, draw_chain
-from longear.data.anchors.judged import sparing
 from longear.data.anchors.manifest import Anchor, Step
-from longear.data.anchors.sites import Surveyor, Transcript
+from longear.data.anchors.sites import SiteSampler, Transcript
+from longear.data.clip_pool import ClipPool, sound_pool
 from longear.data.folder import SetFolder
 from longear.data.parts import Part, Written, stage_rows, write_rows
 from longear.data.records import Annotation, by_rule, digest
+from longear.data.reviewed import Reviewed
 from longear.data.splits import DEFAULT_SHARES
-from longear.data.stock import Stock, stock_sounds
 from longear.data.wording import sound_phrase
 from longear.errors import AudioError, InputError
+from longear.jobs import record_io
+from longear.jobs.record_io import Record
 from longear.reasoning.tasks import Refusal
 
 MOST = 100  # anchors of one recording
@@ -66,20 +66,20 @@ def write_anchors(
     folder, written = SetFolder(path), Written()
     splits, chosen = folder.splits(), [kind for kind in KINDS if kind in kinds]
     shares = {s: DEFAULT_SHARES.get(s, OTHER_SHARE) for s in sorted(set(splits.values()))}
-    stock = stock_sounds(sounds, labels, shares or DEFAULT_SHARES, written.notes)
-    settings = digest(chosen, count, seed, list(stock.clips.items()))
+    pool = sound_pool(sounds, labels, shares or DEFAULT_SHARES, written.notes)
+    settings = digest(chosen, count, seed, list(pool.clips.items()))
 
     def plan(annotation: Annotation) -> tuple[str, Callable[[], Part]]:
-        planter = _Planter(folder, annotation, stock, splits[annotation.name], seed)
+        planter = _Planter(folder, annotation, pool, splits[annotation.name], seed)
         order = random.Random(digest(seed, annotation.name)).sample(chosen, len(chosen))
         made_from = digest(annotation, planter.split, settings)
         return made_from, lambda: planter.part((order * count)[:count])
 
-    root = folder.path
-    made = stage_rows(folder, root / ".parts/anchors", plan, written, workers, progress)
+    root, reviewed = folder.path, Reviewed(folder)
+    made = stage_rows(reviewed, root / ".parts/anchors", plan, written, workers, progress)
     placed = (
         (layout.file_of(root, row) if "qa_id" in row else root / layout.MANIFEST, row)
-        for row in (made if force else sparing(root, ["chain"], made))
+        for row in (made if force else reviewed.protect_questions(["chain"], made))
     )
     write_rows(placed, layout.files_of(root, ["chain"]), written)
     listed = {root / anchor.audio_path for anchor in manifest.read_anchors(root, [])}
@@ -127,7 +127,7 @@ class _Planter:
 
     folder: SetFolder
     annotation: Annotation
-    stock: Stock
+    pool: ClipPool
     split: str
     seed: int
 
@@ -139,13 +139,13 @@ class _Planter:
             try:
                 overlay, sound, credit = self._overlay(kind, rng)
                 seconds = len(overlay) / RATE if overlay is not None and sound else None
-                surveyor = Surveyor(transcript, kind, overlay, seconds, rng)
-                chain = draw_chain(surveyor, self.annotation.language, sound)
+                sampler = SiteSampler(transcript, kind, overlay, seconds, rng)
+                chain = draw_chain(sampler, self.annotation.language, sound)
             except Refusal as refusal:
                 refusals.setdefault(str(refusal), []).append(kind)
                 continue
             anchor = self._planted(chain, credit, number)
-            made += [files.plain(anchor), *self._questions(chain, anchor)]
+            made += [record_io.plain(anchor), *self._questions(chain, anchor)]
         return Part(made, [f"no {', '.join(own)} anchor: {why}" for why, own in refusals.items()])
 
     def _overlay(self, kind: Kind, rng: random.Random) -> tuple[Samples | None, str, str]:
@@ -156,10 +156,10 @@ class _Planter:
         if kind != "sound":
             return None, "", ""
         heard = {entry.label for entry in (*self.annotation.sound, *self.annotation.environment)}
-        unheard = [label for label in self.stock.labels(self.split) if label not in heard]
+        unheard = [label for label in self.pool.labels(self.split) if label not in heard]
         if not unheard:
             raise Refusal("each sound on offer for its split is in the recording already")
-        clip, samples = self.stock.draw(self.split, rng.choice(unheard), rng)
+        clip, samples = self.pool.draw(self.split, rng.choice(unheard), rng)
         shortest, longest = (round(seconds * RATE) for seconds in SOUND_SECONDS)
         fitted = np.resize(samples, min(max(len(samples), shortest), longest))
         credit = "; ".join(filter(None, (clip.name, clip.credit, clip.licence)))

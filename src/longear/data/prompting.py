@@ -1,13 +1,16 @@
-"""A served text model that writes for a set, and what it is shown of a recording."""
+"""Prompting a served model for a set's labels: what it is shown, and how its reply is read."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from longear.data import asking
+from longear.data import wording
+from longear.data.outcomes import BadReply
 from longear.data.records import Annotation, Language, Provenance
 from longear.errors import InputError
 from longear.models.chat import ChatModel
+from longear.models.chat.messages import Completion, Part, Rejected, user
+from longear.reasoning.replies import answer_in
 from longear.recording.options import Options
 from longear.span import Span
 from longear.thinkers.factory import connect
@@ -51,4 +54,34 @@ class Author:
 
     def ask(self, request: str, read: Callable[[str], Read], seed: int) -> Read:
         """`read` of the reply. Both raise `BadReply` where there is no usable one."""
-        return asking.ask(self.server, [request], read, self.budget.reply, seed)
+        return ask(self.server, [request], read, self.budget.reply, seed)
+
+
+def ask(
+    server: ChatModel, parts: list[Part], read: Callable[[str], Read], max_tokens: int, seed: int
+) -> Read:
+    """`read` of the reply. If that raises `BadReply`, the model is told why and asked once more.
+
+    A bad first reply is cached too, so that a later run goes straight to the second. That one is
+    cached only if it is good.
+    """
+
+    def fault(reply: Completion) -> str:
+        try:
+            if reply.cut_short:
+                return "it was cut short; be briefer, or raise --context"
+            read(answer_in(reply.text))
+        except BadReply as error:
+            return str(error)
+        return ""
+
+    try:
+        reply = server.chat([user(*parts)], max_tokens, seed=seed)
+        if wrong := fault(reply):
+            again = user(*parts, wording.prompt("again", fault=wrong))
+            reply = server.chat([again], max_tokens, lambda reply: not fault(reply), seed=seed)
+    except Rejected as error:
+        raise BadReply(str(error)) from error
+    if wrong := fault(reply):
+        raise BadReply(f"{server.model} gave no usable reply: {wrong}")
+    return read(answer_in(reply.text))

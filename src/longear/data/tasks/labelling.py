@@ -2,16 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from longear.data.author import Author
 from longear.data.folder import SetFolder
 from longear.data.outcomes import Attempts, BadReply, Outcome
+from longear.data.prompting import Author
 from longear.data.records import TASKS, Annotation, Label, digest
-from longear.data.review.review import VERDICTS, Review
+from longear.data.reviewed import Reviewed
 from longear.data.tasks.rules import by_rules
 from longear.errors import InputError
 from longear.jobs import Progress, no_progress
@@ -41,7 +41,8 @@ def make_tasks(
     if not (names := folder.names()):
         raise InputError(f"{path} has no recordings; add some with longear data annotate")
     folder.splits(splits, seed)
-    stage = _Stage(folder, count, seed, author, _mender(folder))
+    stage = _Stage(folder, count, seed, author, Reviewed(folder))
+    stage.reviewed.keep_judged()
     attempt, reported, notes = Attempts(), set[str](), list[str]()
     for number, name in enumerate(names, 1):
         yield (outcome := attempt(name, partial(stage.label, name)))
@@ -51,29 +52,20 @@ def make_tasks(
     yield from (Outcome(str(path), "failed", note) for note in notes if note not in reported)
 
 
-def _mender(folder: SetFolder) -> Callable[[Annotation], Annotation]:
-    """A set that nobody has reviewed is not read twice."""
-    if not (folder.path / VERDICTS).is_dir():
-        return lambda annotation: annotation
-    review = Review(folder.path)
-    review.keep_judged()  # Files of verdicts may have been copied in.
-    return review.mender()
-
-
 @dataclass(frozen=True)
 class _Stage:
     folder: SetFolder
     count: int | None
     seed: int
     author: Author | None
-    mend: Callable[[Annotation], Annotation]
+    reviewed: Reviewed
 
     def label(self, name: str) -> Outcome:
-        annotation = self.mend(self.folder.annotation(name))
+        annotation = self.reviewed.annotation(name)
         if not annotation.passages:
             why = "it has no passages, as in a review's export, so its labels stay as they are"
             return Outcome(name, "skipped", why)
-        model = self.author.server.model if self.author else ""
+        model = self.author.server.identity if self.author else ""
         made_from = digest(VERSION, annotation, self.count, self.seed, model)
         if self.folder.labels_made_from(name) == made_from:
             return Outcome(name, "unchanged", self._summary(name))

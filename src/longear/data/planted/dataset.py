@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Literal
 
 from longear import audio, jobs
-from longear.data import files
+from longear.data.clip_pool import background_pool, sound_pool
 from longear.data.clips import write_table
 from longear.data.folder import SetFolder
-from longear.data.planted import labelling
+from longear.data.planted.annotation import annotate, labels_of
 from longear.data.planted.scenes import Recipe, compose
 from longear.data.records import digest
 from longear.data.splits import DEFAULT_SHARES, neediest
-from longear.data.stock import stock_backgrounds, stock_sounds
 from longear.errors import InputError
+from longear.jobs import record_io
 
 MOST = 1_000_000  # recordings: their names have six digits
 
@@ -56,8 +56,8 @@ def plant(
     recipe, notes = recipe or Recipe(), list[str]()
     if not 0 < count <= MOST or workers < 1:
         raise InputError(f"--count runs from 1 to {MOST}, and --workers from 1")
-    fore = stock_sounds(sounds, recipe.labels, shares, notes)
-    back = stock_backgrounds(backgrounds, recipe.background_kinds, fore, shares, notes)
+    fore = sound_pool(sounds, recipe.labels, shares, notes)
+    back = background_pool(backgrounds, recipe.background_kinds, fore, shares, notes)
     labels = sorted({clip.label for clip in fore.clips})
     if len(labels) < recipe.events[1]:
         raise InputError(f"{len(labels)} labels are too few for {recipe.events[1]}; lower --events")
@@ -68,14 +68,14 @@ def plant(
 
     def make(name: str) -> bool:
         scene = compose(recipe, fore, back, splits[name], random.Random(digest(recipe.seed, name)))
-        with files.replacing(folder.path / f"audio/{name}.{format}") as draft:
+        with record_io.replacing(folder.path / f"audio/{name}.{format}") as draft:
             if format == "wav":
                 draft.write_bytes(audio.wav_bytes(scene.samples))
             else:
                 audio.write(scene.samples, draft)
             sha256 = hashlib.sha256(draft.read_bytes()).hexdigest()
-        annotation = labelling.annotate(name, sha256, scene, recipe)
-        folder.save_labels(name, labelling.labels(annotation))
+        annotation = annotate(name, sha256, scene, recipe)
+        folder.save_labels(name, labels_of(annotation))
         folder.save_annotation(annotation)  # Last, since it marks the recording as finished.
         return True
 
@@ -104,9 +104,9 @@ def _settle(
     path, made_from = folder.path / "planted.json", digest(recipe, clips, dict(shares), format)
     with folder.lock():
         if not path.exists() and not folder.names():
-            files.write_text(folder.path / "clips.tsv", clips)
-            files.save(path, files.plain(recipe) | {"made_from": made_from})
-        if not path.exists() or files.load(path, _Settled).made_from != made_from:
+            record_io.write_text(folder.path / "clips.tsv", clips)
+            record_io.save(path, record_io.plain(recipe) | {"made_from": made_from})
+        if not path.exists() or record_io.load(path, _Settled).made_from != made_from:
             raise InputError(
                 f"{folder.path} was made with other settings or clips; "
                 "give the same ones to go on with it, or choose another folder"

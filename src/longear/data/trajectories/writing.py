@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from longear import audio, jobs
-from longear.bench.files import Record, writing
-from longear.data import files
-from longear.data.author import Author
 from longear.data.folder import SetFolder
 from longear.data.outcomes import BadReply
 from longear.data.parts import Part, Written, stage_rows, write_rows
+from longear.data.prompting import Author
 from longear.data.records import TASKS, Annotation, Label, Provenance, by_rule, digest
-from longear.data.trajectories import authored, oracle, rows
-from longear.data.trajectories.oracle import Lesson, Style
-from longear.data.trajectories.verdicts import Judged, judged_labels
+from longear.data.reviewed import Reviewed
+from longear.data.trajectories import model_thoughts, oracle, rows
+from longear.data.trajectories.oracle import Example, Style
 from longear.errors import AudioError, InputError
+from longear.jobs import record_io
+from longear.jobs.record_io import Record, writing
 from longear.reasoning import Section
 from longear.reasoning.tasks import Refusal
 
@@ -46,7 +46,8 @@ def write_trajectories(
             raise InputError(f"{flag} takes some of {', '.join(known)}, not {','.join(given)!r}")
     author = Author.of(options)
     folder, style, written = SetFolder(path), style or Style(), Written()
-    root, judge = out or folder.path / "trajectories", judged_labels(folder)
+    root, reviewed = out or folder.path / "trajectories", Reviewed(folder)
+    model = author.server.identity if author else ""
     maker = author.provenance(style.seed) if author else by_rule(style.seed)
 
     def plan(annotation: Annotation) -> tuple[str, Callable[[], Part]]:
@@ -55,12 +56,12 @@ def write_trajectories(
         entry = Path(
             os.path.relpath(source.parent.resolve(), root.resolve() / "split"), source.name
         )
-        judged = judge(annotation, tasks)
-        writer = _Writer(annotation, judged, entry.as_posix(), style, maker, author)
-        made_from = digest(annotation, judged, entry, variants, style, maker)
+        labels, doubted = reviewed.labels(annotation.name, tasks)
+        writer = _Writer(annotation, labels, doubted, entry.as_posix(), style, maker, author)
+        made_from = digest(annotation, labels, doubted, entry, variants, style, maker, model)
         return made_from, partial(writer.part, variants)
 
-    made = stage_rows(folder, root / ".parts", plan, written, progress=progress)
+    made = stage_rows(reviewed, root / ".parts", plan, written, progress=progress)
     made = _with_clips(made, folder, root, written) if clips else made
     splits = set(folder.splits().values())
     replaced = [root / split / f"{variant}.jsonl" for split in splits for variant in variants]
@@ -73,7 +74,9 @@ class _Writer:
     """Makes one recording's rows. One that is refused is noted, and the rest go on."""
 
     annotation: Annotation
-    judged: Judged
+    labels: list[Label]
+    doubted: list[Label]
+    """Those that are rejected or disputed in review."""
     entry: str
     style: Style
     maker: Provenance
@@ -90,7 +93,8 @@ class _Writer:
             if timeline or variant not in timed
             for row in self._rows(variant, timeline if variant in timed else ())
         ]
-        return Part(made, self.judged.notes + self.refusals, self.settled)
+        notes = [f"{a.id} is left out: rejected or disputed in review" for a in self.doubted]
+        return Part(made, notes + self.refusals, self.settled)
 
     def _timeline(self) -> tuple[Section, ...]:
         sections = oracle.whole_seconds(self.annotation.timeline, self.annotation.duration)
@@ -100,7 +104,9 @@ class _Writer:
                 raise Refusal("the annotation has none")
             if author := self.author:
                 described = author.server.map(
-                    lambda section: authored.described(author, self.annotation, section, seed),
+                    lambda section: model_thoughts.described(
+                        author, self.annotation, section, seed
+                    ),
                     sections,
                 )
                 return tuple(described)
@@ -110,48 +116,53 @@ class _Writer:
         return sections
 
     def _rows(self, variant: str, timeline: Sequence[Section]) -> Iterator[Record]:
-        def attempt(lesson: Lesson | None) -> Record | Exception:
+        def attempt(example: Example | None) -> Record | Exception:
             try:
-                return self._row(lesson, variant, timeline)
+                return self._row(example, variant, timeline)
             except (BadReply, InputError, Refusal) as refusal:
                 return refusal
 
-        lessons: Sequence[Lesson | None] = [None]
+        examples: Sequence[Example | None] = [None]
         if variant != rows.TIMELINE:
-            every = oracle.lessons(self.annotation, self.judged.labels, timeline, self.refusals)
-            lessons = [lesson for lesson in every if not self.judged.spoils(lesson)]
-        attempts = (self.author.server.map if self.author else map)(attempt, lessons)
-        for lesson, made in zip(lessons, attempts, strict=True):
-            name = lesson.id if lesson else rows.TIMELINE
+            every = oracle.examples(self.annotation, self.labels, timeline, self.refusals)
+            examples = [example for example in every if not self._has_gap(example)]
+        attempts = (self.author.server.map if self.author else map)(attempt, examples)
+        for example, made in zip(examples, attempts, strict=True):
+            name = example.id if example else rows.TIMELINE
             if isinstance(made, Exception):
                 self._refuse(f"no {variant} row for {name}", made)
             else:
                 yield {"id": f"{self.annotation.name}-{name}", "variant": variant} | made
+
+    def _has_gap(self, example: Example) -> bool:
+        """Dense captions with one missing would teach a model to pass over what it hears."""
+        missing = (label for label in self.doubted if label.task == example.name == "DAC")
+        return any(example.span.covers(label.middle) for label in missing)
 
     def _refuse(self, what: str, error: Exception) -> None:
         """Only a model may do better another time."""
         self.refusals.append(f"{what}: {error}")
         self.settled &= not isinstance(error, BadReply)
 
-    def _row(self, lesson: Lesson | None, variant: str, timeline: Sequence[Section]) -> Record:
-        whole, settings = self.annotation.whole, rows.VARIANTS[variant if lesson else "full"]
-        if lesson:
-            moves = oracle.moves(lesson, timeline, whole, settings, self.style)
+    def _row(self, example: Example | None, variant: str, timeline: Sequence[Section]) -> Record:
+        whole, settings = self.annotation.whole, rows.VARIANTS[variant if example else "full"]
+        if example:
+            moves = oracle.moves(example, timeline, whole, settings, self.style)
             if self.author and moves[-1].thought:
-                moves = authored.rethought(
-                    self.author, self.annotation, lesson, timeline, moves, self.style.seed
+                moves = model_thoughts.rethought(
+                    self.author, self.annotation, example, timeline, moves, self.style.seed
                 )
-            row = rows.lesson_row(lesson, timeline, moves, self.entry, whole)
+            row = rows.example_row(example, timeline, moves, self.entry, whole)
         else:
             row = rows.timeline_row(timeline, self.entry, whole)
         rows.replay(row, settings)
-        return row | self._makers(lesson.labels if lesson else (), bool(timeline))
+        return row | self._makers(example.labels if example else (), bool(timeline))
 
     def _makers(self, labels: Sequence[Label], timed: bool) -> Record:
         """Who wrote the row, and then who made what it is built on."""
         drawn = self.annotation.provenance.get("timeline") if timed else None
         makers = dict.fromkeys(filter(None, [self.maker, drawn, *(a.provenance for a in labels)]))
-        return {"provenance": [files.plain(maker) for maker in makers]}
+        return {"provenance": [record_io.plain(maker) for maker in makers]}
 
 
 def _with_clips(

@@ -41,7 +41,7 @@ def annotate(name: str, sha256: str, scene: Scene, recipe: Recipe) -> Annotation
     )
 
 
-def labels(annotation: Annotation) -> Iterator[Label]:
+def labels_of(annotation: Annotation) -> Iterator[Label]:
     """A label of each task for each sound. No label recurs, so a query has one right span."""
     name, language, maker = annotation.name, annotation.language, annotation.provenance["sound"]
     for sound in annotation.sound:

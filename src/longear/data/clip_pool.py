@@ -14,7 +14,7 @@ from longear.errors import AudioError, InputError
 CACHED_CLIPS = 2048  # decoded; about 600 MB at the usual five seconds each
 
 
-class Stock:
+class ClipPool:
     """Clips dealt into splits by group. One that cannot be heard is noted, and not drawn again."""
 
     def __init__(self, clips: Mapping[Clip, str], notes: list[str]) -> None:
@@ -43,9 +43,9 @@ class Stock:
             return None
 
 
-def stock_sounds(
+def sound_pool(
     path: Path | None, labels: Sequence[str], shares: Mapping[str, float], notes: list[str]
-) -> Stock:
+) -> ClipPool:
     """The sounds at `path`, or synthesised ones: those named, or all that every split can have."""
     clips = read_clips(path, SOUND, notes) if path else synthesis.sounds()
     dealt = {c: split for c, split in deal_groups(clips, shares).items() if c.kind == SOUND}
@@ -61,16 +61,18 @@ def stock_sounds(
         )
     if (rare := sorted(homes.keys() - usable)) and not labels:
         notes.append(f"too few groups for every split, so not planted: {', '.join(rare)}")
-    return Stock({c: split for c, split in dealt.items() if c.label in (labels or usable)}, notes)
+    return ClipPool(
+        {c: split for c, split in dealt.items() if c.label in (labels or usable)}, notes
+    )
 
 
-def stock_backgrounds(
+def background_pool(
     path: Path | None,
     kinds: Sequence[str],
-    sounds: Stock,
+    sounds: ClipPool,
     shares: Mapping[str, float],
     notes: list[str],
-) -> Stock:
+) -> ClipPool:
     """The backgrounds at `path`, or faint noise, but none that could pass for one of `sounds`."""
     clips = read_clips(path, "ambience", notes) if path else synthesis.backgrounds()
     planted = {clip.label for clip in sounds.clips}
@@ -86,4 +88,4 @@ def stock_backgrounds(
             f"{path or 'the synthesiser'} has no {' or '.join(kinds) or 'background'} clip left "
             f"for {', '.join(lacking)}; add clips from other groups, or use fewer splits"
         )
-    return Stock(dealt, notes)
+    return ClipPool(dealt, notes)

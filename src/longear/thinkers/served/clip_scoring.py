@@ -1,4 +1,4 @@
-"""Grounding by ear: a model says yes or no to short clips, and the program keeps the clock.
+"""Grounding with an audio model: it says yes or no to short clips, and the program keeps the clock.
 
 The method is ReListen's (arXiv 2611.04480), with the index to propose clips and to set edges.
 
@@ -15,8 +15,8 @@ from longear.reasoning import Heard, Match
 from longear.reasoning.replies import yes_or_no
 from longear.span import Span, merge
 from longear.thinkers.served.clips import pieces, wav
-from longear.thinkers.served.evidence import match_at, snapped
 from longear.thinkers.served.prompts import prompt
+from longear.thinkers.served.validation import match_at, snapped
 from longear.tracks.records import Tracks
 
 WINDOW = 20.0  # seconds, as in ReListen

@@ -1,17 +1,25 @@
-"""JSON records on disk, read with the line that each stands on."""
+"""JSON and JSONL files: read with the line of each fault, and replaced whole or not at all."""
 
 import json
+import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from longear.errors import InputError, StoreError
-from longear.jobs import replacing
+from longear.jobs import atomic
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 Built = TypeVar("Built")
 Record = dict[str, Any]
+Hook = Callable[[Record], Record]
+"""Given each JSON object as it is read, before any check, and returns what stands for it."""
 
 # A BLAB record times every word, which for two hours of speech is some 2 MB.
 MAX_LINE = 50_000_000  # characters of one record
@@ -100,15 +108,83 @@ def line_of(record: Record) -> str:
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def write(path: Path, pieces: Iterable[str]) -> None:
-    """The file is replaced whole, or not at all."""
-    # Half a surrogate pair, which JSON can hold, is written as its JSON escape.
-    with (
-        writing(path),
-        replacing(path, follow=True) as draft,
-        draft.open("w", encoding="utf-8", errors="backslashreplace") as file,
-    ):
-        file.writelines(pieces)
+def load(path: Path, kind: type[Built], hook: Hook | None = None) -> Built:
+    """The record of that `kind` in a JSON file."""
+    from pydantic import ValidationError
+
+    try:
+        members = json.loads(read_text(path), object_hook=hook)
+        stored: Built = _adapter(kind).validate_python(members)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"])) or "top level"
+        raise InputError(f"{path}: {where}: {fault['msg']}; mend or delete the file") from error
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON ({error}); mend or delete it") from error
+    return stored
+
+
+def plain(record: object) -> Any:
+    """A record as values that JSON can hold."""
+    return _adapter(type(record)).dump_python(record)
+
+
+def save(path: Path, members: Record) -> None:
+    """Write a JSON object with one line for each member, or for each entry of a list."""
+
+    def line(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def lines(value: object) -> str:
+        if value and isinstance(value, list | tuple):
+            return "[\n  " + ",\n  ".join(map(line, value)) + "\n ]"
+        return line(value)
+
+    body = ",\n".join(f" {line(name)}: {lines(value)}" for name, value in members.items())
+    write_text(path, f"{{\n{body}\n}}\n")
+
+
+def write_text(path: Path, text: str, follow: bool = False) -> None:
+    """Where `path` is a link, it is the link that is replaced, unless told to `follow` it."""
+    _write([(path, text)], follow)
+
+
+def write_records(
+    rows: Iterable[tuple[Path, Record]], replaced: Iterable[Path] = ()
+) -> Counter[Path]:
+    """Write each row as a line of its file, count them, and delete those of `replaced` with none.
+
+    If `rows` raises, no file is changed.
+    """
+    counts = _write((path, line_of(row)) for path, row in rows)
+    for stale in set(replaced) - counts.keys():
+        stale.unlink(missing_ok=True)
+    return counts
+
+
+def _write(pieces: Iterable[tuple[Path, str]], follow: bool = False) -> Counter[Path]:
+    """Every draft is on the disk before the first takes its file's place."""
+    counts, drafts = Counter[Path](), dict[Path, BinaryIO]()
+    with ExitStack() as stack:
+        for path, text in pieces:
+            if path not in drafts:
+                draft = stack.enter_context(replacing(path, follow))
+                drafts[path] = stack.enter_context(draft.open("wb"))
+            # Half a surrogate pair, which JSON can hold, is written as its JSON escape.
+            drafts[path].write(text.encode(errors="backslashreplace"))
+            counts[path] += 1
+        for file in drafts.values():
+            file.flush()
+            if Path(file.name).is_file():  # A pipe cannot be synced.
+                os.fsync(file.fileno())
+    return counts
+
+
+@contextmanager
+def replacing(path: Path, follow: bool = False) -> Iterator[Path]:
+    """`atomic.replacing`, in a folder that is made if need be."""
+    with writing(path), atomic.replacing(path, follow) as draft:
+        yield draft
 
 
 @contextmanager
@@ -133,3 +209,12 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _new_adapter(kind: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+_adapter: Callable[[Any], "TypeAdapter[Any]"] = cache(_new_adapter)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from longear.data.author import LANGUAGES, Author
 from longear.data.outcomes import BadReply
+from longear.data.prompting import LANGUAGES, Author
 from longear.data.records import Annotation
-from longear.data.trajectories.oracle import Lesson
+from longear.data.trajectories.oracle import Example
 from longear.data.wording import table
 from longear.reasoning import Move, Section, protocol
 from longear.reasoning.replies import objects_in, spans_in
@@ -31,7 +31,7 @@ def described(author: Author, annotation: Annotation, section: Section, seed: in
 def rethought(
     author: Author,
     annotation: Annotation,
-    lesson: Lesson,
+    example: Example,
     timeline: Sequence[Section],
     moves: Sequence[Move],
     seed: int,
@@ -43,26 +43,26 @@ def rethought(
         if not isinstance(thoughts, list) or len(thoughts) != len(moves):
             raise BadReply(f'JSON with a list of exactly {len(moves)} "thoughts" is required')
         for thought, move in zip(thoughts, moves, strict=True):
-            check_thought(thought, move, lesson, timeline, annotation.whole)
+            check_thought(thought, move, example, timeline, annotation.whole)
         return [replace(m, thought=t.strip()) for t, m in zip(thoughts, moves, strict=True)]
 
     entries = protocol.timeline_entries(timeline)
     request = partial(
         _prompt,
         "thoughts",
-        task=protocol.prompt(lesson.task, annotation.whole),
+        task=protocol.prompt(example.task, annotation.whole),
         timeline=entries and _prompt("timeline", lines=entries),
-        moves="\n".join(_listed(number, move, lesson) for number, move in enumerate(moves, 1)),
-        language=LANGUAGES[lesson.language],
+        moves="\n".join(_listed(number, move, example) for number, move in enumerate(moves, 1)),
+        language=LANGUAGES[example.language],
         count=len(moves),
     )
-    closest_first = [lesson.span, *(crop for move in moves[::-1] for crop in move.crop)]
+    closest_first = [example.span, *(crop for move in moves[::-1] for crop in move.crop)]
     material = author.material(annotation, closest_first, author.room(request(lines="")))
     return author.ask(request(lines=material), read, seed)
 
 
 def check_thought(
-    thought: object, move: Move, lesson: Lesson, timeline: Sequence[Section], whole: Span
+    thought: object, move: Move, example: Example, timeline: Sequence[Section], whole: Span
 ) -> None:
     """Refuse a thought that a listener without the answer could not have had."""
     if not isinstance(thought, str) or not 0 < len(thought.strip()) <= LONGEST:
@@ -75,17 +75,17 @@ def check_thought(
         raise BadReply("a thought names a time past the end of the recording")
     if move.answer is None:
         known = {*move.crop, *(section.span for section in timeline)}
-        spans_told = {entry.span for entry in lesson.answer} & spans - known
-        words_told = [entry.text.casefold() for entry in lesson.answer if entry.text]
+        spans_told = {entry.span for entry in example.answer} & spans - known
+        words_told = [entry.text.casefold() for entry in example.answer if entry.text]
         outlined = protocol.timeline_entries(timeline).casefold()
         if spans_told or any(w in thought.casefold() and w not in outlined for w in words_told):
             raise BadReply("a thought gives the answer before the crop that reveals it")
 
 
-def _listed(number: int, move: Move, lesson: Lesson) -> str:
+def _listed(number: int, move: Move, example: Example) -> str:
     if move.answer is None:
         return _prompt("crop", number=number, span=move.crop[0].clock())
-    return _prompt("answer", number=number, answer=protocol.write_answer(lesson.task, move.answer))
+    return _prompt("answer", number=number, answer=protocol.write_answer(example.task, move.answer))
 
 
 def _prompt(name: str, **values: object) -> str:
