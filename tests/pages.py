@@ -102,3 +102,8 @@ def played_from(page: Page, start: float) -> None:
 def submit(page: Page, text: str) -> None:
     page.get_by_role("searchbox").fill(text)
     page.keyboard.press("Enter")
+
+
+def come_back(page: Page) -> None:
+    """As when the user returns to the tab, which then asks the server what has changed."""
+    page.evaluate("dispatchEvent(new Event('focus'))")

@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pages
@@ -22,8 +23,8 @@ def path(tmp_path: Path) -> Path:
 
 
 @pytest.fixture
-def desk(serve, path):
-    """`desk()` serves the set to a reviewer."""
+def reviewing(serve, path):
+    """`reviewing()` serves the set to a reviewer."""
 
     def start(name=A, settling=False, kinds=()):
         review = Review(path, kinds)
@@ -62,15 +63,14 @@ def all_saved(page):
     expect(page.locator(".saving")).to_have_text("All saved")
 
 
-def test_labels_are_heard_judged_undone_and_exported_from_the_keyboard(page, desk, path):
-    visit(page, desk(kinds=["TAG"]))
+def test_labels_are_heard_judged_undone_and_exported_from_the_keyboard(page, reviewing, path):
+    visit(page, reviewing(kinds=["TAG"]))
     page.keyboard.press("a")  # which plays a label that has not been heard, and accepts nothing
     played_into(page, 1, 5)
     page.wait_for_selector(".accept:not(.unheard)")
     assert saved(path) == []
     for key in ("ArrowRight", "ArrowRight", "d"):
         page.keyboard.press(key)
-    page.evaluate("new Promise((done) => setTimeout(done, 300))")  # past the nudge's own playing
     for key in ("Shift+ArrowRight", "e"):
         page.keyboard.press(key)
     page.keyboard.type(" at dawn\n")
@@ -93,18 +93,96 @@ def test_labels_are_heard_judged_undone_and_exported_from_the_keyboard(page, des
     assert (exported.end, exported.verified_by) == (6, (A,))
 
 
-def test_a_held_key_judges_one_label(page, desk, path):
-    visit(page, desk())
+def test_a_held_key_or_a_double_click_judges_one_label(page, reviewing, path):
+    visit(page, reviewing())
     for _ in range(5):
         page.keyboard.down("r")
     page.keyboard.up("r")
+    page.get_by_role("button", name="Reject").dblclick()
     all_saved(page)
-    assert len(saved(path)) == 1
+    assert [content.text for _, content in saved(path)] == [FERRY, DOG]
 
 
-def test_an_edge_is_dragged_and_heard_and_a_reversed_span_is_offered_mended(page, desk, path):
+def rewrite_as(page, text):
+    words(page).fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_edits_outlast_a_reload_and_a_mistaken_rejection(page, reviewing, path):
+    visit(page, reviewing())
+    rewrite_as(page, "the boat goes")
+    expect(page.locator(".saving")).to_have_text("1 edit not accepted yet")
+    page.reload()
+    expect(words(page)).to_have_value("the boat goes")
+    page.keyboard.press("r")
+    all_saved(page)
+    page.reload()
+    expect(words(page)).to_have_value(DOG)
+    page.keyboard.press("z")
+    expect(words(page)).to_have_value("the boat goes")
+
+    hear_and_accept(page)
+    page.keyboard.press("k")
+    rewrite_as(page, "the ship sails")  # An accepted label needs no second A.
+    page.get_by_label("End", exact=True).fill("5:5")
+    page.keyboard.press("Enter")
+    expect(page.locator(".mistyped")).to_contain_text("“5:5” is not a time")
+    all_saved(page)
+    assert [(d, c.text, c.end) for d, c in saved(path)][-1] == ("accept", "the ship sails", 5)
+    page.get_by_label("Show", exact=True).select_option("Everything")
+    page.get_by_label("Filter by words").fill("ship")
+    expect(page.locator(".queue-text")).to_have_text(["the ship sails"])
+
+
+def test_an_older_tab_catches_up_and_cannot_overrule_what_it_has_not_seen(page, reviewing, path):
+    page.route("**/api/verdicts?*", lambda route: route.abort())  # which keeps this tab behind
+    visit(page, reviewing())
+    accept(Review(path), A, FERRY, text="the boat goes")
+    hear_and_accept(page)
+    expect(page.locator(".unsaved")).to_contain_text("in another tab")
+    assert [content.text for _, content in saved(path)] == ["the boat goes"]
+
+    accept(Review(path), A, DOG, text="a hound baying")
+    page.unroute("**/api/verdicts?*")
+    page.get_by_role("button", name="Discard").click()
+    pages.come_back(page)
+    expect(words(page)).to_have_value("a hound baying")
+    expect(page.locator(".queue-progress")).to_contain_text("2 of 12 judged")
+
+
+def test_a_dispute_shows_when_it_arises_and_when_its_ruling_is_undone(page, reviewing, path):
+    review = Review(path)
+    for text in (FERRY, DOG):
+        accept(review, A, text)
+    reject(review, B, FERRY)
+    reject(review, "reviewer-d", FERRY, settling=True)
+    page.goto(reviewing("reviewer-d", settling=True).url)
+    page.get_by_role("button", name="Undo the last").click()
+    page.get_by_label("Show", exact=True).select_option("Disputed")
+    expect(page.locator(".queue-text")).to_have_text([FERRY])
+    page.get_by_role("button", name="Reject").click()
+    expect(page.get_by_text("No disputes are left")).to_be_visible()
+    reject(review, B, DOG)
+    pages.come_back(page)
+    expect(page.get_by_role("textbox", name="Query")).to_have_value(DOG)
+
+
+def test_an_export_suggests_a_quoted_command_only_if_a_model_can_be_scored(page, serve, tmp_path):
+    review = Review(make_set(tmp_path / "Ann's set"))
+    accept(review, A, "a siren wailing")
+    page.goto(f"{serve(routes.review_app(review, review.desk(A))).url}#export")
+    page.get_by_role("button", name="Export 1 label").click()
+    expect(page.locator(".exported")).to_contain_text("all atomic entries")
+    accept(review, A, FERRY)
+    page.reload()
+    page.get_by_role("button", name="Export 2 labels").click()
+    command = shlex.split(page.locator(".exported code").inner_text())
+    assert command == ["longear", "bench", "run", str(tmp_path / "Ann's set-verified-2")]
+
+
+def test_an_edge_is_dragged_and_heard_and_a_reversed_span_is_offered_mended(page, reviewing, path):
     rewrite(path, BAKERY, start=39, end=30)
-    visit(page, desk(), BAKERY)
+    visit(page, reviewing(), BAKERY)
     expect(page.get_by_label("Flags")).to_contain_text("ends before it starts")
     page.wait_for_selector(".stage-waiting", state="detached")
     box = page.locator(".selection").bounding_box()
@@ -122,8 +200,8 @@ def test_an_edge_is_dragged_and_heard_and_a_reversed_span_is_offered_mended(page
     assert (content.start, content.end) == (29.5, pytest.approx(33, abs=0.1))
 
 
-def test_an_input_methods_keys_neither_end_the_edit_nor_judge(page, desk, path):
-    visit(page, desk())
+def test_an_input_methods_keys_neither_end_the_edit_nor_judge(page, reviewing, path):
+    visit(page, reviewing())
     page.keyboard.press("e")
     ime = page.context.new_cdp_session(page)
     ime.send("Input.imeSetComposition", {"text": "ra", "selectionStart": 2, "selectionEnd": 2})
@@ -137,8 +215,8 @@ def test_an_input_methods_keys_neither_end_the_edit_nor_judge(page, desk, path):
     assert saved(path) == []
 
 
-def test_a_failed_save_is_shown_and_outlives_a_reload(page, desk, path):
-    server = desk()
+def test_a_failed_save_is_shown_and_outlives_a_reload(page, reviewing, path):
+    server = reviewing()
     visit(page, server)
     (path / "review").write_text("in the way")
     page.keyboard.press("r")
@@ -153,8 +231,8 @@ def test_a_failed_save_is_shown_and_outlives_a_reload(page, desk, path):
     assert [content.text for _, content in saved(path)] == [FERRY, DOG]
 
 
-def test_a_verdict_on_a_label_that_has_changed_is_refused_in_sight(page, desk, path):
-    server = desk()
+def test_a_verdict_on_a_label_that_has_changed_is_refused_in_sight(page, reviewing, path):
+    server = reviewing()
     visit(page, server)
     rewrite(path, FERRY, text="the ferry's return")
     pages.client(server).get("/api/queue")  # as another tab would
@@ -167,16 +245,16 @@ def test_a_verdict_on_a_label_that_has_changed_is_refused_in_sight(page, desk, p
     assert [content.text for _, content in saved(path)] == [DOG]
 
 
-def test_only_the_one_who_settles_is_sent_others_verdicts(page, desk, path):
+def test_only_the_one_who_settles_is_sent_others_verdicts(page, reviewing, path):
     review = Review(path)
     accept(review, B, FERRY, text="the boat goes", end=4.5)
     reject(review, "reviewer-c", FERRY)
-    blind = pages.client(desk())
-    for route in ("queue", f"recordings/{NAME}/annotation", "standing?quorum=1", "agreement"):
+    blind = pages.client(reviewing())
+    for route in ("queue", f"recordings/{NAME}/annotation", "status?quorum=1", "agreement"):
         assert "boat" not in blind.get(f"/api/{route}").text
     assert B not in blind.get("/api/queue").text
 
-    visit(page, desk("reviewer-d", settling=True))
+    visit(page, reviewing("reviewer-d", settling=True))
     expect(page.get_by_label("Verdicts")).to_contain_text("the boat goes")
     page.keyboard.press("1")
     hear_and_accept(page)
@@ -188,9 +266,9 @@ def test_only_the_one_who_settles_is_sent_others_verdicts(page, desk, path):
     expect(page.locator(".tile", has_text="Agreement rate")).to_contain_text("0.000")
 
 
-def test_a_questions_answer_is_chosen_by_number(page, desk, path):
+def test_a_questions_answer_is_chosen_by_number(page, reviewing, path):
     add_questions(path)
-    visit(page, desk(kinds=["question"]), "What leaves?")
+    visit(page, reviewing(kinds=["question"]), "What leaves?")
     page.keyboard.press("2")
     expect(page.get_by_role("radio", name="A ferry")).to_be_checked()
     hear_and_accept(page)
@@ -198,11 +276,11 @@ def test_a_questions_answer_is_chosen_by_number(page, desk, path):
     assert saved(path)[0][1].detail == "B"
 
 
-def test_markup_stays_text_and_fits_a_narrow_screen(page, desk, path):
+def test_markup_stays_text_and_fits_a_narrow_screen(page, reviewing, path):
     markup = f"<img src=x onerror=alert(1)>{'w' * 200}"
     make_set(path, [label("TAG", 1, 5, markup)], source=markup)
     page.set_viewport_size({"width": 360, "height": 700})
-    visit(page, desk("<b>a</b>"), markup)
+    visit(page, reviewing("<b>a</b>"), markup)
     expect(page.locator(".who")).to_have_text("<b>a</b>")
     expect(page.get_by_role("button", name="Reject")).to_be_in_viewport(ratio=1)
     page.get_by_label("Show or hide the queue").click()
@@ -211,10 +289,10 @@ def test_markup_stays_text_and_fits_a_narrow_screen(page, desk, path):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_a_long_queue_draws_only_what_is_in_sight_and_filters(page, desk, path):
+def test_a_long_queue_draws_only_what_is_in_sight_and_filters(page, reviewing, path):
     many = [label("TAG", 1, 5, f"query {number}") for number in range(2000)]
     SetFolder(path).save_labels(NAME, [*many, *LABELS[2:]])
-    visit(page, desk(), "query 0")
+    visit(page, reviewing(), "query 0")
     assert page.locator(".queue-row").count() < 30
     page.keyboard.press("/")
     page.keyboard.type("y 1999\n")
@@ -226,9 +304,9 @@ def test_a_long_queue_draws_only_what_is_in_sight_and_filters(page, desk, path):
     expect(page.get_by_role("dialog")).to_contain_text("Nudge the held edge")
 
 
-def test_without_its_audio_a_label_cannot_be_accepted(page, desk, path):
+def test_without_its_audio_a_label_cannot_be_accepted(page, reviewing, path):
     (path / f"audio/{NAME}.wav").rename(path / "away.wav")
-    visit(page, desk())
+    visit(page, reviewing())
     expect(page.get_by_text("The audio cannot be played")).to_be_visible()
     expect(page.get_by_role("button", name="1 problem")).to_be_visible()
     page.keyboard.press("a")
@@ -239,9 +317,9 @@ def test_without_its_audio_a_label_cannot_be_accepted(page, desk, path):
     assert saved(path) == []
 
 
-def test_an_empty_set_and_a_failed_load_say_what_to_do(page, desk, path):
+def test_an_empty_set_and_a_failed_load_say_what_to_do(page, reviewing, path):
     make_set(path, (), speech=(), sound=())
-    server = desk()
+    server = reviewing()
     (path / "review").mkdir()
     (path / "review/x.jsonl").write_text("{}\n")
     page.goto(server.url)
@@ -251,8 +329,8 @@ def test_an_empty_set_and_a_failed_load_say_what_to_do(page, desk, path):
     expect(page.get_by_text("Nothing to review yet")).to_be_visible()
 
 
-def test_a_tab_left_open_cannot_judge_in_the_next_reviewers_name(desk, path):
-    http = pages.client(desk(B))
+def test_a_tab_left_open_cannot_judge_in_the_next_reviewers_name(reviewing, path):
+    http = pages.client(reviewing(B))
     verdict = {"id": "0" * 32, "ruling": False, "decision": "reject"}
     verdict["subject"] = claim(Review(path), FERRY).key
     assert http.post("/api/verdicts", json=verdict | {"reviewer": A}).status_code == 409
@@ -260,10 +338,10 @@ def test_a_tab_left_open_cannot_judge_in_the_next_reviewers_name(desk, path):
     assert not (path / "review").exists()
 
 
-def test_more_labels_than_the_page_takes_are_refused(desk, monkeypatch):
+def test_more_labels_than_the_page_takes_are_refused(reviewing, monkeypatch):
     monkeypatch.setattr(routes, "MAX_LABELS", 5)
     with pytest.raises(InputError, match="--kind or --split"):
-        desk()
+        reviewing()
 
 
 def test_the_command_serves_the_page_for_the_named_reviewer(page, path):

@@ -68,9 +68,9 @@ def review(
     if reviewer is not None:
         from longear.web.review import review_app
 
-        desk = opened.desk(reviewer, settle)
+        session = opened.desk(reviewer, settle)
         with progress_bars() as progress:
-            page = review_app(opened, desk, quorum, not no_listening, progress)
+            page = review_app(opened, session, quorum, not no_listening, progress)
         _warn(opened.contents.notes)
         return run(page, host, port, as_json)
     if check:
@@ -82,7 +82,7 @@ def review(
     elif merge:
         _merge(opened, merge, as_json)
     else:
-        _standing(opened, quorum, as_json)
+        _status(opened, quorum, as_json)
     return _warn(opened.contents.notes)
 
 
@@ -151,15 +151,18 @@ def _merge(review: "Review", other: Path, as_json: bool) -> None:
         note(f"{merged.unmatched:,} are on labels that this copy lacks; they are kept, and unused")
 
 
-def _standing(review: "Review", quorum: int, as_json: bool) -> None:
-    standing = review.standing(quorum)
+def _status(review: "Review", quorum: int, as_json: bool) -> None:
+    from longear.data.review.export import command
+
+    status = review.status(quorum)
     if as_json:
-        return print_json(standing)
-    rows = [(kind, *(f"{n:,}" for n in c.values())) for kind, c in standing.kinds.items()]
-    print_rows([("", *next(iter(standing.kinds.values()), ())), *rows])
-    if standing.orphans:
-        note(f"{standing.orphans:,} judged labels have changed, are gone or are filtered out")
-    return note(f"To review, run longear data review {review.path} --reviewer NAME", None)
+        return print_json(status)
+    rows = [(kind, *(f"{n:,}" for n in c.values())) for kind, c in status.kinds.items()]
+    print_rows([("", *next(iter(status.kinds.values()), ())), *rows])
+    if status.orphans:
+        note(f"{status.orphans:,} judged labels have changed, are gone or are filtered out")
+    serve = command("data", "review", review.path, "--reviewer", "NAME")
+    return note(f"To review, run {serve}", None)
 
 
 def _warn(notes: list[str]) -> None:

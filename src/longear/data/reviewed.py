@@ -32,7 +32,7 @@ class Reviewed:
 
     def labels(self, name: str, tasks: Collection[str]) -> tuple[list[Label], list[Label]]:
         """A recording's labels with edits applied, and apart, those rejected or disputed."""
-        from longear.data.review.mending import verified
+        from longear.data.review.edits import verified
 
         # Review passes over a file that cannot be read, so this is read first to report it.
         stored = [label for label in self.folder.labels(name) if label.task in tasks]
@@ -83,7 +83,7 @@ class Reviewed:
     @cached_property
     def _mend(self) -> Callable[[Annotation], Annotation]:
         assert self._review
-        return self._review.mender()
+        return self._review.corrector()
 
     @cached_property
     def _outcomes(self) -> "Mapping[str, Outcome]":

@@ -1,4 +1,4 @@
-"""The review page's app: one person's desk, behind a few routes."""
+"""The review page's app: one reviewer's session, behind a few routes."""
 
 import threading
 from collections import defaultdict
@@ -13,8 +13,9 @@ from pydantic import Field
 
 from longear import jobs
 from longear.data.records import TRACKS, digest
-from longear.data.review import Claim, Content, Desk, Flag, Review, Verdict
-from longear.data.review.listening import Audio
+from longear.data.review import Claim, Content, Flag, Review, Session, Verdict
+from longear.data.review.audio_checks import Audio
+from longear.data.review.export import command
 from longear.data.review.verdicts import Decision
 from longear.errors import InputError
 from longear.web.markup import REVIEW
@@ -34,24 +35,27 @@ class Posted:
     subject: str
     content: Content | None = None
     note: str = ""
+    replaces: str | None = None
+    """The id of this reviewer's verdict on the label, as the page showed it."""
 
 
 def review_app(
     review: Review,
-    desk: Desk,
+    session: Session,
     quorum: int = 1,
     listen: bool = True,
     progress: jobs.Progress = jobs.no_progress,
 ) -> FastAPI:
-    """The checks are run now. Unless `desk` is settling, no route shows another's verdict."""
-    page = _Page(review, desk, quorum, listen, progress)
+    """The checks are run now. Unless `session` is settling, no route shows another's verdict."""
+    page = _Page(review, session, quorum, listen, progress)
     app = page_app(REVIEW)
     app.get("/api/queue")(page.queue)
     app.get("/api/agreement")(page.agreement)
-    app.get("/api/standing")(page.standing)
+    app.get("/api/status")(page.status)
     app.get("/api/recordings/{name}/annotation")(page.annotation)
     app.get("/api/recordings/{name}/waveform")(page.waveform)
     app.get("/api/recordings/{name}/audio")(page.audio)
+    app.get("/api/verdicts")(page.verdicts)
     app.post("/api/verdicts")(page.record)
     app.post("/api/export")(page.export)
     return app
@@ -59,42 +63,52 @@ def review_app(
 
 class _Page:
     def __init__(
-        self, review: Review, desk: Desk, quorum: int, listen: bool, progress: jobs.Progress
+        self, review: Review, session: Session, quorum: int, listen: bool, progress: jobs.Progress
     ) -> None:
-        self._review, self._desk, self._quorum, self._listen = review, desk, quorum, listen
-        self._heard = lru_cache(OPEN_RECORDINGS)(review.audio)
-        self._hearing = defaultdict[str, threading.Lock](threading.Lock)
+        self._review, self._session, self._quorum, self._listen = review, session, quorum, listen
+        self._loaded = lru_cache(OPEN_RECORDINGS)(review.audio)
+        self._loading = defaultdict[str, threading.Lock](threading.Lock)
         self._lock = threading.Lock()
         self._labels = self._checked(progress)
+        self._storage = digest(str(review.path.resolve()), session.reviewer, session.settling)
+        """Names this set and reviewer in a browser's storage."""
 
     def queue(self) -> Response:
         self._refresh()
-        review, desk, place = self._review, self._desk, self._review.path.resolve()
+        review, session, place = self._review, self._session, self._review.path.resolve()
         recordings = review.contents.media.items()
         queue = {
             "set": place.name,
-            "desk": digest(str(place), desk.reviewer, desk.settling),
-            "reviewer": desk.reviewer,
-            "settling": desk.settling,
+            "storage": self._storage,
+            "reviewer": session.reviewer,
+            "settling": session.settling,
             "quorum": self._quorum,
             "notes": review.contents.notes,
             "recordings": {n: {"source": m.title, "duration": m.duration} for n, m in recordings},
             "labels": self._labels,
-            "verdicts": [_verdict(verdict) for verdict in desk.history()],
-            "others": self._others() if desk.settling else {},
         }
-        return reply(queue)
+        return reply(queue | self._verdicts())
+
+    def verdicts(self, storage: str, known: int) -> Response:
+        """Null if there has been no verdict since the revision that the page knows."""
+        self._require_session(storage == self._storage)
+        return reply(None if known == self._review.store.revision() else self._verdicts())
 
     def record(self, posted: Posted) -> Response:
-        desk = self._desk
-        if (posted.reviewer, posted.ruling) != (desk.reviewer, desk.settling):
-            raise HTTPException(409, f"the server is now at another desk, {desk.reviewer}'s")
-        if posted.decision == "undo":
-            desk.undo(posted.subject, posted.id)
-        elif posted.decision == "accept":
-            desk.accept(self._review.claim(posted.subject), posted.content, posted.note, posted.id)
-        else:
-            desk.reject(self._review.claim(posted.subject), posted.note, posted.id)
+        session = self._session
+        self._require_session(
+            (posted.reviewer, posted.ruling) == (session.reviewer, session.settling)
+        )
+        with self._lock:
+            if posted.decision == "undo":
+                session.undo(posted.subject, posted.id)
+                return reply({"saved": posted.id})
+            claim = self._review.claim(posted.subject)
+            self._require_current(claim, posted)
+            if posted.decision == "accept":
+                session.accept(claim, posted.content, posted.note, posted.id)
+            else:
+                session.reject(claim, posted.note, posted.id, posted.content)
         return reply({"saved": posted.id})
 
     def annotation(self, name: str) -> Response:
@@ -115,24 +129,47 @@ class _Page:
     def agreement(self) -> Response:
         return reply(asdict(self._review.agreement()))
 
-    def standing(self, quorum: int) -> Response:
+    def status(self, quorum: int) -> Response:
         self._refresh()
-        return reply(asdict(self._review.standing(quorum)) | {"out": str(self._next_export())})
+        return reply(asdict(self._review.status(quorum)) | {"out": str(self._next_export())})
 
     def export(self, quorum: Annotated[int, Body(embed=True)]) -> Response:
         """The place is the server's choice, so that a visitor can write nowhere else."""
         self._refresh()
-        return reply(asdict(self._review.export(self._next_export(), quorum)))
+        exported = self._review.export(self._next_export(), quorum)
+        scoring = command("bench", "run", exported.folder) if exported.scorable else None
+        return reply(asdict(exported) | {"scoring": scoring})
+
+    def _require_session(self, same: bool) -> None:
+        if not same:
+            name = self._session.reviewer
+            raise HTTPException(409, f"the server now runs another review, {name}'s")
+
+    def _require_current(self, claim: Claim, posted: Posted) -> None:
+        """An older tab, or a verdict sent late, must not overrule one that it never saw."""
+        latest = self._session.latest(claim)
+        if latest and latest.id != posted.replaces and not self._review.store.get(posted.id):
+            raise InputError(
+                "you have judged that label in another tab, and that verdict stands; "
+                "open the label to change it"
+            )
+
+    def _verdicts(self) -> dict[str, Any]:
+        return {
+            "revision": self._review.store.revision(),
+            "verdicts": [_verdict(verdict) for verdict in self._session.history()],
+            "others": self._others() if self._session.settling else {},
+        }
 
     def _audio(self, name: str) -> Audio:
         """A recording's waveform and sound are asked for together, and one decoding serves both."""
-        with self._hearing[name]:
-            return self._heard(name)
+        with self._loading[name]:
+            return self._loaded(name)
 
     def _refresh(self) -> None:
         with self._lock:
             if self._review.refresh():
-                self._heard.cache_clear()
+                self._loaded.cache_clear()
                 self._labels = self._checked(jobs.no_progress)
 
     def _checked(self, progress: jobs.Progress) -> list[dict[str, Any]]:
@@ -144,10 +181,10 @@ class _Page:
         return [_label(*flagged) for flagged in self._review.queue(self._listen, progress)]
 
     def _others(self) -> dict[str, Any]:
-        standing, outcomes = self._review.store.standing(), self._review.outcomes(self._quorum)
+        latest, outcomes = self._review.store.latest(), self._review.outcomes(self._quorum)
         return {
             key: {"state": outcomes[key].state, "verdicts": [_verdict(v) for v in verdicts]}
-            for key, verdicts in standing.items()
+            for key, verdicts in latest.items()
             if key in outcomes
         }
 

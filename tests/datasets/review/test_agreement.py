@@ -59,12 +59,27 @@ def test_a_question_has_a_rate_and_no_iou(path):
     assert (figures.rate, figures.iou) == (0, None)
 
 
-def test_close_spans_are_verified_at_their_median_edges(review):
+def test_close_spans_are_verified_at_the_median_of_the_moved_edges(review):
     for name, start, end in ((A, 1, 5), (B, 1.2, 5.5), (C, 1.3, 5.1)):
         accept(review, name, FERRY, start=start, end=end)
     found = outcome(review, quorum=3)
     assert (found.content.start, found.content.end, found.by) == (1.2, 5.1, (A, B, C))
     assert outcome(review, quorum=4).state == "waiting"
+
+
+@pytest.mark.parametrize("untouched", [(B,), (B, C)])
+def test_a_small_move_stands_against_those_who_left_the_edge_alone(review, untouched):
+    accept(review, A, FERRY, start=1.4)
+    for name in untouched:
+        accept(review, name, FERRY)
+    assert outcome(review).content.start == 1.4
+
+
+def test_a_large_move_is_a_dispute_however_long_the_span(review):
+    accept(review, A, "Bread is baked.", end=48)  # an IoU of 0.71 with the proposed 20-40
+    accept(review, B, "Bread is baked.")
+    accept(review, C, "Bread is baked.")
+    assert outcome(review, "Bread is baked.").state == "disputed"
 
 
 @pytest.mark.parametrize("edit", [{"start": 2.3}, {"text": "the ferry's arrival"}, None])

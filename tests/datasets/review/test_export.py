@@ -64,7 +64,7 @@ def test_a_dense_row_waits_for_all_its_parts_and_drops_the_rejected(review, out)
         review.export(out)
     accept(review, A, DENSE[2])
     reject(review, B, DENSE[2])
-    assert review.standing().kinds["DAC"]["ready"] == 0
+    assert review.status().kinds["DAC"]["ready"] == 0
     accept(review, "reviewer-c", DENSE[2], settling=True)
     review.export(out)
     (row,) = rows(out, "task/*")
@@ -124,7 +124,7 @@ def test_a_chain_needs_every_step_and_can_be_rebuilt_from_the_export(path, out):
         review.audio("loud")
     rebuild(path)
     for step in (1, 2, 3):
-        assert review.standing().kinds["question"]["ready"] == 0
+        assert review.status().kinds["question"]["ready"] == 0
         accept(review, A, f"Step {step}?")
     review.export(out)
     release = read_release(out, ["chain"])

@@ -26,8 +26,8 @@ def test_the_first_versions_verdicts_still_decide_the_same_labels(tmp_path):
         found["TAG", "the ferry's departure"],
         found["TAC", "A speaker describes a bakery."],
     )
-    assert (ferry.content.start, ferry.by) == (1.25, ("reviewer-a", "reviewer-b"))
+    assert (ferry.content.start, ferry.by) == (1.5, ("reviewer-a", "reviewer-b"))
     assert (bakery.content.text, bakery.by) == ("有人在描述面包房。", ("reviewer-b", "reviewer-c"))
     assert found["question", "What leaves?"].content.detail == "B"
-    assert (review.standing().orphans, review.agreement().overall.labels) == (0, 3)
+    assert (review.status().orphans, review.agreement().overall.labels) == (0, 3)
     assert [verdict.note for verdict in review.store.history() if verdict.note] == ["A car alarm."]

@@ -114,8 +114,8 @@ def test_a_changed_label_does_not_inherit_a_verdict(review, path, change):
     accept(review, "reviewer-a", FERRY)
     shutil.rmtree(path / "labels/kept")
     rewrite(path, FERRY, **change)
-    standing = Review(path).standing()
-    assert (sum(counts["verified"] for counts in standing.kinds.values()), standing.orphans) == (
+    status = Review(path).status()
+    assert (sum(counts["verified"] for counts in status.kinds.values()), status.orphans) == (
         0,
         1,
     )

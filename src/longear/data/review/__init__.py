@@ -4,22 +4,22 @@ from longear.data.review.agreement import Agreement, Figures
 from longear.data.review.checks import Flag
 from longear.data.review.claims import Claim, Content
 from longear.data.review.consensus import Outcome
-from longear.data.review.desk import Desk
 from longear.data.review.export import Exported
-from longear.data.review.review import Merged, Review, Standing
+from longear.data.review.review import Merged, Review, Status
+from longear.data.review.session import Session
 from longear.data.review.verdicts import Verdict
 
 __all__ = [
     "Agreement",
     "Claim",
     "Content",
-    "Desk",
     "Exported",
     "Figures",
     "Flag",
     "Merged",
     "Outcome",
     "Review",
-    "Standing",
+    "Session",
+    "Status",
     "Verdict",
 ]

@@ -45,13 +45,13 @@ class Agreement:
     """How many labels each has judged."""
 
 
-def agreement(claims: Iterable[Claim], standing: Mapping[str, Sequence[Verdict]]) -> Agreement:
+def agreement(claims: Iterable[Claim], latest: Mapping[str, Sequence[Verdict]]) -> Agreement:
     """Rulings are left out: they are given with the other verdicts in view."""
     counts: dict[str, int] = defaultdict(int)
     kinds: dict[str, list[Judged]] = {kind: [] for kind in KINDS}
     couples: dict[tuple[str, str], list[Judged]] = defaultdict(list)
     for claim in claims:
-        blind = [verdict for verdict in standing.get(claim.key, ()) if not verdict.ruling]
+        blind = [verdict for verdict in latest.get(claim.key, ()) if not verdict.ruling]
         for verdict in blind:
             counts[verdict.reviewer] += 1
         if pairs := list(combinations(sorted(blind, key=lambda verdict: verdict.reviewer), 2)):

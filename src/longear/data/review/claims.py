@@ -31,7 +31,7 @@ class Content:
 
     @property
     def span(self) -> Span:
-        """What there is to hear of it, even if it is reversed or starts before zero."""
+        """What there is to load_audio of it, even if it is reversed or starts before zero."""
         return Span(max(0.0, min(self.start, self.end)), max(0.0, self.start, self.end))
 
     @property

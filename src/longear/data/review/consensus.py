@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from statistics import median
+from statistics import median_low
 from typing import Literal, get_args
 
 from longear.bench.metrics import THRESHOLDS
-from longear.data.review.claims import Content
+from longear.data.review.claims import DECIMALS, Content
 from longear.data.review.verdicts import Verdict
 
 State = Literal["verified", "rejected", "disputed", "waiting", "unjudged"]
@@ -15,6 +15,8 @@ STATES: tuple[State, ...] = get_args(State)
 
 # Spans that would not score as each other at the benchmark's strictest threshold are in dispute.
 SAME_SPAN = max(THRESHOLDS)
+# So are edges further apart than the benchmark's whole seconds, however long the span.
+SAME_EDGE = 1.0  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +32,10 @@ class Outcome:
         return tuple(sorted({verdict.reviewer for verdict in self.support}))
 
 
-def outcome(verdicts: Sequence[Verdict], quorum: int = 1) -> Outcome:
-    """The last ruling decides; without one, the reviewers must be of one mind.
+def outcome(proposed: Content, verdicts: Sequence[Verdict], quorum: int = 1) -> Outcome:
+    """The last ruling decides; without one, the reviewers must all concur.
 
-    There is no vote, since two who overlook a mistake would outvote the one who mends it.
+    There is no vote, since two who overlook a mistake would outvote the one who corrects it.
     Nothing is verified before `quorum` people have judged it.
     """
     if not verdicts:
@@ -46,9 +48,15 @@ def outcome(verdicts: Sequence[Verdict], quorum: int = 1) -> Outcome:
         return Outcome("rejected")
     if len({verdict.reviewer for verdict in verdicts}) < quorum:
         return Outcome("waiting")
-    start, end = median(c.start for c in contents), median(c.end for c in contents)
+    start = _edge(proposed.start, [content.start for content in contents])
+    end = _edge(proposed.end, [content.end for content in contents])
     support = tuple(verdict for verdict in verdicts if concur(verdict, deciding[0]))
     return Outcome("verified", replace(contents[0], start=start, end=end).rounded(), support)
+
+
+def _edge(proposed: float, accepted: Sequence[float]) -> float:
+    """Always a time that someone chose. Leaving an edge alone does not count against moving it."""
+    return median_low([time for time in accepted if time != proposed] or accepted)
 
 
 def accepted(verdict: Verdict) -> Content | None:
@@ -68,5 +76,9 @@ def span_iou(one: Verdict, other: Verdict) -> float | None:
 
 
 def concur(one: Verdict, other: Verdict) -> bool:
-    iou = span_iou(one, other)
-    return same_judgement(one, other) and (iou is None or iou >= SAME_SPAN)
+    first, second = accepted(one), accepted(other)
+    if not (first and second):
+        return first is second
+    apart = round(max(abs(first.start - second.start), abs(first.end - second.end)), DECIMALS)
+    close = apart <= SAME_EDGE and first.span.iou(second.span) >= SAME_SPAN
+    return close and same_judgement(one, other)

@@ -1,5 +1,8 @@
 """What people verified, with their edits, as a set of its own."""
 
+import os
+import shlex
+import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,12 +14,12 @@ from longear import jobs
 from longear.bench.metrics import CHAIN_LENGTH
 from longear.data.folder import SetFolder
 from longear.data.records import TRACKS, Annotation, Label
+from longear.data.review.audio_checks import entry_of
 from longear.data.review.checks import check_times
 from longear.data.review.claims import KINDS, Claim
 from longear.data.review.consensus import Outcome
 from longear.data.review.contents import Contents
-from longear.data.review.listening import entry_of
-from longear.data.review.mending import verified
+from longear.data.review.edits import verified
 from longear.data.review.questions import write_questions
 from longear.errors import AudioError, InputError
 from longear.jobs import record_io
@@ -34,6 +37,17 @@ class Exported:
     labels: dict[str, int]
     """By kind; each dense caption counts."""
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def scorable(self) -> bool:
+        """Whether a model can be run on it, which takes more than atomic entries."""
+        return any(kind not in TRACKS for kind in self.labels)
+
+
+def command(*arguments: object) -> str:
+    """A longear command, quoted so that it can be pasted into this system's shell."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["longear", *map(str, arguments)])
 
 
 def exportable(claims: Sequence[Claim], outcomes: Outcomes) -> list[Claim]:

@@ -11,15 +11,15 @@ from longear import jobs
 from longear.data.folder import is_set
 from longear.data.records import TRACKS, Annotation
 from longear.data.review.agreement import Agreement, agreement
+from longear.data.review.annotation_checks import check_against_annotation
+from longear.data.review.audio_checks import Audio, check_against_audio, load_audio
 from longear.data.review.checks import Flag, Flagged, check_times
 from longear.data.review.claims import KINDS, Claim, kind_named
 from longear.data.review.consensus import STATES, Outcome, outcome
 from longear.data.review.contents import Contents
-from longear.data.review.desk import Desk
-from longear.data.review.export import Exported, exportable, write_export
-from longear.data.review.listening import Audio, check_against_audio, hear
-from longear.data.review.mending import mended
-from longear.data.review.mismatch import check_against_annotation
+from longear.data.review.edits import with_verdicts
+from longear.data.review.export import Exported, command, exportable, write_export
+from longear.data.review.session import Session
 from longear.data.review.verdicts import VerdictStore
 from longear.errors import AudioError, InputError
 
@@ -27,7 +27,7 @@ VERDICTS, CACHE = "review", ".heard"
 
 
 @dataclass(frozen=True)
-class Standing:
+class Status:
     quorum: int
     kinds: dict[str, dict[str, int]]
     """By kind, how many labels are in each state, and how many are `ready` for export."""
@@ -67,7 +67,7 @@ class Review:
     def audio(self, recording: str) -> Audio:
         if not (media := self.contents.media.get(recording)):
             raise InputError(f"{self.path} has no recording {recording[:100]!r}")
-        return hear(self.contents.audio(media), media, self.path / CACHE)
+        return load_audio(self.contents.audio(media), media, self.path / CACHE)
 
     def queue(
         self, listen: bool = True, progress: jobs.Progress = jobs.no_progress
@@ -85,38 +85,41 @@ class Review:
 
         return [(claim, flags[claim.key]) for claim in sorted(self.claims.values(), key=urgency)]
 
-    def desk(self, reviewer: str, settling: bool = False) -> Desk:
-        """With `settling`, this person's verdicts are rulings, which end disputes."""
-        return Desk(self.store, reviewer, settling, lambda claim: self.contents.keep(claim))
+    def desk(self, reviewer: str, settling: bool = False) -> Session:
+        """One person's session. With `settling`, their verdicts are rulings, which end disputes."""
+        return Session(self.store, reviewer, settling, lambda claim: self.contents.keep(claim))
 
     def outcomes(self, quorum: int = 1) -> dict[str, Outcome]:
         """By each claim's key. `quorum` is how many people must have judged a verified label."""
         if quorum < 1:
             raise InputError(f"a label needs at least one reviewer, not {quorum}")
-        standing = self.store.standing()
-        return {key: outcome(standing.get(key, ()), quorum) for key in self.claims}
+        latest = self.store.latest()
+        return {
+            key: outcome(claim.content, latest.get(key, ()), quorum)
+            for key, claim in self.claims.items()
+        }
 
     def judged(self) -> list[Claim]:
         """The claims that have a verdict."""
-        standing = self.store.standing()
-        return [claim for key, claim in self.claims.items() if key in standing]
+        latest = self.store.latest()
+        return [claim for key, claim in self.claims.items() if key in latest]
 
     def keep_judged(self) -> None:
-        """Do for verdicts that came from elsewhere what a desk does as each is given."""
+        """Do for verdicts that came from elsewhere what a session does as each is given."""
         for claim in self.judged():
             self.contents.keep(claim)
 
-    def mender(self) -> Callable[[Annotation], Annotation]:
-        """What applies the verdicts on an annotation's entries to it."""
+    def corrector(self) -> Callable[[Annotation], Annotation]:
+        """A function that applies the verdicts on an annotation's entries to it."""
         outcomes = self.outcomes()
 
-        def mend(annotation: Annotation) -> Annotation:
+        def correct(annotation: Annotation) -> Annotation:
             claims = self._under_review.get(annotation.name, ())
-            return mended(annotation, [c for c in claims if c.kind in TRACKS], outcomes)
+            return with_verdicts(annotation, [c for c in claims if c.kind in TRACKS], outcomes)
 
-        return mend
+        return correct
 
-    def standing(self, quorum: int = 1) -> Standing:
+    def status(self, quorum: int = 1) -> Status:
         outcomes = self.outcomes(quorum)
         counts = Counter[tuple[str, str]](
             (c.kind, outcomes[k].state) for k, c in self.claims.items()
@@ -127,10 +130,10 @@ class Review:
             k: {s: counts[k, s] for s in (*STATES, "ready")} for k in KINDS if k in present
         }
         judged = {verdict.subject for verdict in self.store.history()}
-        return Standing(quorum, kinds, len(judged - self.claims.keys()))
+        return Status(quorum, kinds, len(judged - self.claims.keys()))
 
     def agreement(self) -> Agreement:
-        return agreement(self.claims.values(), self.store.standing())
+        return agreement(self.claims.values(), self.store.latest())
 
     def export(
         self,
@@ -141,11 +144,12 @@ class Review:
         """Write what is verified to the new folder `out`."""
         outcomes = self.outcomes(quorum)
         if not (ready := self._ready(outcomes)):
+            status = command("data", "review", self.path, "--quorum", quorum)
             raise InputError(
                 f"nothing in {self.path} is ready for export with a quorum of {quorum}; "
-                f"see what is missing with longear data review {self.path} --quorum {quorum}"
+                f"see what is missing with {status}"
             )
-        about = asdict(self.standing(quorum)) | {"agreement": asdict(self.agreement())}
+        about = asdict(self.status(quorum)) | {"agreement": asdict(self.agreement())}
         return write_export(self.contents, ready, outcomes, Path(out), about, progress)
 
     def merge(self, other: str | os.PathLike[str]) -> Merged:

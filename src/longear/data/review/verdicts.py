@@ -86,6 +86,11 @@ class VerdictStore:
     def get(self, id: str) -> Verdict | None:
         return self._verdicts.get(id)
 
+    def revision(self) -> int:
+        """Grows with every verdict and undo, whoever gave it."""
+        self.refresh()
+        return len(self._verdicts)
+
     def history(self) -> list[Verdict]:
         """The verdicts that have not been taken back, oldest first."""
         self.refresh()
@@ -94,7 +99,7 @@ class VerdictStore:
         undone = {(v.reviewer, v.subject) for v in verdicts if v.decision == "undo"}
         return [v for v in verdicts if v.decision != "undo" and (v.reviewer, v.id) not in undone]
 
-    def standing(self) -> dict[str, list[Verdict]]:
+    def latest(self) -> dict[str, list[Verdict]]:
         """By claim, each reviewer's last verdict and last ruling, oldest first."""
         last: dict[str, dict[tuple[str, bool], Verdict]] = {}
         for verdict in self.history():

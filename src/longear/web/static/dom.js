@@ -49,3 +49,16 @@ export const composing = (event) => event.isComposing || event.keyCode === 229;
 export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 const present = (value) => value !== false && value !== null && value !== undefined;
+
+// The second half of a double click would save twice, or press whatever took the button's place.
+// Buttons that are meant to be pressed in a run lie within a `data-repeats` element.
+addEventListener(
+  "click",
+  (event) => {
+    const pressed = event.target.closest("button");
+    if (event.detail < 2 || !pressed || pressed.closest("[data-repeats]")) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  },
+  { capture: true },
+);

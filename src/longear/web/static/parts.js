@@ -102,17 +102,23 @@ export async function copy(text, what) {
   await navigator.clipboard.writeText(text).then(() => toast(`${what} copied.`), complain);
 }
 
-/** Calls `step` until `signal` ends. It gives the milliseconds to wait, or nothing to stop. */
-export function poll(step, signal) {
+/**
+ * Calls `step` until `signal` ends, and at once when the user comes back to the page.
+ * It gives the milliseconds to wait, or nothing to stop.
+ */
+export function poll(step, signal = new AbortController().signal) {
   let timer = 0;
   const again = async () => {
     const wait = await step();
     clearTimeout(timer);
     if (wait && !signal.aborted && !document.hidden) timer = setTimeout(again, wait);
-    if (!wait) document.removeEventListener("visibilitychange", again);
+    if (wait) return;
+    document.removeEventListener("visibilitychange", again);
+    removeEventListener("focus", again);
   };
   signal.addEventListener("abort", () => clearTimeout(timer));
   document.addEventListener("visibilitychange", again, { signal });
+  addEventListener("focus", again, { signal });
   again();
   return again;
 }

@@ -1,6 +1,6 @@
-// A span's two times: typed, nudged, or taken from the playhead. One edge is in hand at a time.
+// A span's two times: typed, nudged, or taken from the playhead. One edge is active at a time.
 
-import { button, composing, el, setText } from "../dom.js";
+import { button, composing, el, fill, setText } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { clamp, clock, parseTime } from "../time.js";
 
@@ -12,26 +12,32 @@ export class Edges {
   #held = "start";
   #parts = {};
   #timer = 0;
+  #problem = el("p", { class: "bad mistyped", role: "alert" });
   #length = el("span", { class: "muted clock" });
 
-  /** `bench` has the `draft`, takes a `change` to it, and has the `stage` that plays it. */
-  constructor(bench) {
-    this.bench = bench;
-    const whole = button([icon("play"), "Span", this.#length], () => bench.stage.play(), {
+  /** `editor` has the `draft`, takes a `change` to it, and has the `stage` that plays it. */
+  constructor(editor) {
+    this.editor = editor;
+    const whole = button([icon("play"), "Span", this.#length], () => editor.stage.play(), {
       class: "quiet",
       title: "Play the span (P)",
     });
     this.element = el(
       "div",
-      { class: "edges" },
+      { class: "edges", "data-repeats": true },
       this.#group("start", "Start", "S"),
       whole,
       this.#group("end", "End", "D"),
+      this.#problem,
     );
   }
 
+  clear() {
+    fill(this.#problem);
+  }
+
   show() {
-    const { draft, label } = this.bench;
+    const { draft, label } = this.editor;
     for (const [edge, { group, input }] of Object.entries(this.#parts)) {
       if (input !== document.activeElement) input.value = clock(draft[edge], 2);
       group.hidden = label.kind === "question";
@@ -41,36 +47,38 @@ export class Edges {
     setText(this.#length, `${(draft.end - draft.start).toFixed(1)} s`);
   }
 
-  /** Takes an edge in hand, and plays it. */
+  /** Makes an edge the active one, and plays it. */
   hear(edge, outside = false) {
-    clearTimeout(this.#timer); // or a nudge of the other edge would take the hand back
+    this.editor.commit();
+    clearTimeout(this.#timer); // or a nudge of the other edge would make that one active again
     this.#held = edge;
     this.show();
-    this.bench.stage.playEdge(edge, outside);
+    this.editor.stage.playEdge(edge, outside);
   }
 
   nudge(seconds, edge = this.#held) {
-    this.move(edge, this.bench.draft[edge] + seconds);
-    const { label } = this.bench;
-    this.#timer = setTimeout(() => this.bench.label === label && this.hear(edge), SETTLE);
+    this.move(edge, this.editor.draft[edge] + seconds);
+    const { label } = this.editor;
+    this.#timer = setTimeout(() => this.editor.label === label && this.hear(edge), SETTLE);
   }
 
   /** An edge that is put beyond the other takes that along, so a span can be moved anywhere. */
   move(edge, time) {
-    const { draft, duration, label } = this.bench;
+    const { draft, duration, label } = this.editor;
     clearTimeout(this.#timer);
+    this.clear();
     if (label.kind === "question") return;
     const length = Math.max(draft.end - draft.start, STEP);
     this.#held = edge;
     if (edge === "start") {
       const start = clamp(time, 0, duration - SHORTEST);
-      this.bench.change({
+      this.editor.change({
         start,
         end: start < draft.end ? draft.end : Math.min(start + length, duration),
       });
     } else {
       const end = clamp(time, SHORTEST, duration);
-      this.bench.change({
+      this.editor.change({
         end,
         start: end > draft.start ? draft.start : Math.max(end - length, 0),
       });
@@ -80,7 +88,12 @@ export class Edges {
   #group(edge, name, key) {
     const typed = () => {
       const time = parseTime(input.value);
-      if (!Number.isNaN(time)) this.move(edge, time);
+      if (Number.isNaN(time)) {
+        const kept = `The ${edge} stays at ${clock(this.editor.draft[edge], 2)}.`;
+        return fill(this.#problem, `“${input.value}” is not a time such as 12:30.5. ${kept}`);
+      }
+      this.move(edge, time);
+      this.editor.commit();
     };
     const onkeydown = (event) =>
       ["Enter", "Escape"].includes(event.key) && !composing(event) && input.blur();
@@ -89,7 +102,7 @@ export class Edges {
       "aria-label": name,
       autocomplete: "off",
       onchange: typed,
-      onblur: () => this.bench.label && this.show(),
+      onblur: () => this.editor.label && this.show(),
       onkeydown,
     });
     const group = el(

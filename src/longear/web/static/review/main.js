@@ -1,12 +1,12 @@
-// The review page: its frame, its three views, and what it shows when no label is in hand.
+// The review page: its frame, its three views, and what it shows when no label is open.
 
 import { get } from "../api.js";
 import { button, el, fill } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { dialog, sentence, skeleton, state } from "../notices.js";
 import { count, failedState, pageButtons, whole } from "../parts.js";
-import { Bench } from "./bench.js";
-import { Desk } from "./desk.js";
+import { Editor } from "./editor.js";
+import { Session } from "./session.js";
 import { Queue } from "./queue.js";
 import { showAgreement, showExport } from "./results.js";
 import { savingState } from "./saving.js";
@@ -39,19 +39,19 @@ async function start() {
       "main",
       { class: "work" },
       el("div", { class: "queue" }, skeleton(12)),
-      el("div", { class: "bench-sheet" }, skeleton(6)),
+      el("div", { class: "editor-sheet" }, skeleton(6)),
     ),
   );
   const failed = (error) =>
     fill(root, bar("Review"), failedState("The labels cannot be loaded", error, start));
-  get("/api/queue").then((queue) => show(new Desk(queue)), failed);
+  get("/api/queue").then((queue) => show(new Session(queue)), failed);
 }
 
-function show(desk) {
-  const queue = new Queue(desk);
-  const bench = new Bench(desk, queue);
+function show(session) {
+  const queue = new Queue(session);
+  const editor = new Editor(session, queue);
   const idle = el("div", { class: "idle" });
-  const work = el("main", { class: "work" }, queue.element, bench.element, idle);
+  const work = el("main", { class: "work" }, queue.element, editor.element, idle);
   const views = {
     labels: work,
     agreement: el("main", { class: "results" }),
@@ -60,8 +60,8 @@ function show(desk) {
   const links = Object.entries(VIEWS).map(([view, name]) =>
     el("a", { href: `#${view}`, onclick: (event) => event.detail && event.target.blur() }, name),
   );
-  const showKeys = bindShortcuts({ bench, queue, working: () => here() === "labels", go });
-  const { word, banner } = savingState(desk.outbox);
+  const showKeys = bindShortcuts({ editor, queue, working: () => here() === "labels", go });
+  const { word, banner } = savingState(session);
   const drawer = iconButton(
     "describe",
     "Show or hide the queue",
@@ -71,48 +71,49 @@ function show(desk) {
   const who = el(
     "span",
     { class: "who clipped" },
-    desk.reviewer,
-    desk.settling && el("b", {}, "settling"),
+    session.reviewer,
+    session.settling && el("b", {}, "settling"),
   );
   const tools = el(
     "div",
     { class: "review-tools" },
     word,
-    notesButton(desk.notes),
+    notesButton(session.notes),
     who,
     pageButtons(showKeys),
     drawer,
   );
   fill(
     root,
-    bar(desk.set, el("nav", { class: "views" }, links), tools),
+    bar(session.set, el("nav", { class: "views" }, links), tools),
     banner,
     Object.values(views),
   );
-  document.title = `${desk.set} · review · longear`;
+  document.title = `${session.set} · review · longear`;
 
   const route = () => {
     for (const [name, view] of Object.entries(views)) view.hidden = name !== here();
     for (const link of links) link.ariaCurrent = link.hash === `#${here()}` ? "page" : null;
-    bench.stage?.player.pause();
+    editor.stage?.player.pause();
     if (here() === "agreement") showAgreement(views.agreement);
-    if (here() === "export") showExport(views.export, desk);
+    if (here() === "export") showExport(views.export, session);
   };
   queue.addEventListener("open", ({ detail: { play } }) => {
-    [bench.element.hidden, idle.hidden] = [!queue.current, Boolean(queue.current)];
+    [editor.element.hidden, idle.hidden] = [!queue.current, Boolean(queue.current)];
     if (play) work.classList.remove("listing");
-    if (!queue.current) fill(idle, nothingInHand(desk, queue, bench));
-    bench.open(queue.current, play);
+    if (!queue.current) fill(idle, idleState(session, queue, editor));
+    editor.open(queue.current, play);
   });
   // The figures are of saved verdicts, so they follow the last one in.
-  desk.outbox.addEventListener(
+  session.outbox.addEventListener(
     "change",
-    () => desk.outbox.items.length || here() === "labels" || route(),
+    () => session.outbox.items.length || here() === "labels" || route(),
   );
+  session.addEventListener("refresh", () => here() === "agreement" && route());
   addEventListener("hashchange", route);
   route();
   queue.filter();
-  desk.outbox.send();
+  session.outbox.send();
 }
 
 function notesButton(notes) {
@@ -129,18 +130,18 @@ function notesButton(notes) {
   );
 }
 
-function nothingInHand(desk, queue, bench) {
-  const left = desk.labels.length - desk.standing.size;
+function idleState(session, queue, editor) {
+  const left = session.labels.length - session.latest.size;
   const onward = (name, filter) => button(name, () => queue.reset(filter), { class: "primary" });
   const actions = (...buttons) =>
     el(
       "div",
       { class: "actions" },
       buttons,
-      desk.canUndo && button("Undo the last", () => bench.undo()),
+      session.canUndo && button("Undo the last", () => editor.undo()),
     );
   const toExport = button("Go to the export", () => go("export"), { class: "primary" });
-  if (!desk.labels.length) {
+  if (!session.labels.length) {
     return state(
       "wave",
       "Nothing to review yet",
@@ -162,10 +163,10 @@ function nothingInHand(desk, queue, bench) {
     );
   }
   if (!left && (queue.shown.length || (queue.state.value === "To do" && !queue.narrowed))) {
-    const accepted = [...desk.standing.values()].filter(
+    const accepted = [...session.latest.values()].filter(
       ({ decision }) => decision === "accept",
     ).length;
-    const summary = `You accepted ${count(accepted, "label")} and rejected ${whole(desk.labels.length - accepted)}.`;
+    const summary = `You accepted ${count(accepted, "label")} and rejected ${whole(session.labels.length - accepted)}.`;
     return state("check", "Every label is judged", summary, actions(toExport));
   }
   const rest = left

@@ -15,9 +15,9 @@ export class Outbox extends EventTarget {
   #sending = false;
   #timer = 0;
 
-  constructor(desk) {
+  constructor(storage) {
     super();
-    this.#prefix = `review ${desk} `;
+    this.#prefix = `review ${storage} `;
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.#prefix));
     this.items = keys.map((key) => JSON.parse(localStorage[key])).sort((a, b) => a.order - b.order);
     addEventListener("beforeunload", (event) => this.troubled && event.preventDefault());
@@ -25,6 +25,11 @@ export class Outbox extends EventTarget {
 
   get refused() {
     return this.items.filter((item) => item.refusal);
+  }
+
+  /** Whether nothing is being sent, or waits to be. */
+  get idle() {
+    return !this.#sending && this.items.every((item) => item.refusal);
   }
 
   get troubled() {
@@ -54,9 +59,9 @@ export class Outbox extends EventTarget {
 
   /** One at a time and in order, since a later verdict may replace or undo an earlier. */
   async send() {
-    this.#tell();
-    if (this.#sending) return;
+    if (this.#sending) return this.#tell();
     this.#sending = true;
+    this.#tell();
     clearTimeout(this.#timer);
     let item;
     while ((item = this.items.find(({ refusal }) => !refusal)) && (await this.#deliver(item)))

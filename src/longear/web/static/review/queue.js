@@ -5,7 +5,7 @@ import { composing, eachFrame, el, fill, setStyle, setText } from "../dom.js";
 import { icon } from "../icons.js";
 import { scriptOf, whole } from "../parts.js";
 import { clamp, clock } from "../time.js";
-import { same } from "./desk.js";
+import { same } from "./session.js";
 import { KINDS, tint } from "./kinds.js";
 
 const ROW = 52; // pixels, as in queue.css
@@ -25,21 +25,21 @@ export class Queue extends EventTarget {
   #done = el("strong");
   #left = el("span", { class: "muted" });
 
-  constructor(desk) {
+  constructor(session) {
     super();
-    this.desk = desk;
-    const decided = (decision) => (label) => desk.standing.get(label.key)?.decision === decision;
-    const outcome = (state) => (label) => desk.others[label.key]?.state === state;
-    const open = (label) => !desk.standing.has(label.key);
+    this.session = session;
+    const decided = (decision) => (label) => session.latest.get(label.key)?.decision === decision;
+    const outcome = (state) => (label) => session.others[label.key]?.state === state;
+    const open = (label) => !session.latest.has(label.key);
     this.states = {
-      ...(desk.settling && { Disputed: outcome("disputed"), Verified: outcome("verified") }),
+      ...(session.settling && { Disputed: outcome("disputed"), Verified: outcome("verified") }),
       "To do": open,
       Flagged: (label) => label.flags.length > 0,
       Accepted: decided("accept"),
       Rejected: decided("reject"),
       Everything: () => true,
     };
-    const held = (field) => new Set(desk.labels.map((label) => label[field]));
+    const held = (field) => new Set(session.labels.map((label) => label[field]));
     const [kinds, recordings] = [held("kind"), held("recording")];
     this.state = this.#select(
       "Show",
@@ -53,7 +53,7 @@ export class Queue extends EventTarget {
     ]);
     this.recording = this.#select("Recording", [
       ["", "All recordings"],
-      ...[...recordings].sort().map((name) => [name, desk.recordings[name].source]),
+      ...[...recordings].sort().map((name) => [name, session.recordings[name].source]),
     ]);
     this.search = el("input", {
       type: "search",
@@ -71,7 +71,8 @@ export class Queue extends EventTarget {
       el("div", { class: "queue-filters" }, this.state, this.kind, this.recording, this.search),
       this.#list,
     );
-    desk.addEventListener("change", () => this.#update());
+    session.addEventListener("change", () => this.#update());
+    session.addEventListener("refresh", () => this.#admit());
     new ResizeObserver(() => this.#draw()).observe(this.#list);
   }
 
@@ -85,16 +86,16 @@ export class Queue extends EventTarget {
       this.recording.value,
       this.search.value.trim().toLowerCase(),
     ];
-    this.scope = this.desk.labels.filter(
+    this.scope = this.session.labels.filter(
       (label) =>
         (!kind || label.kind === kind) &&
         (!recording || label.recording === recording) &&
-        (!words || label.text.toLowerCase().includes(words)),
+        (!words || this.#texts(label).some((text) => text?.toLowerCase().includes(words))),
     );
     this.shown = this.scope.filter(this.states[this.state.value]);
     setStyle(this.#rows, { height: `${this.shown.length * ROW}px` });
     this.open(
-      this.shown.find((label) => !this.desk.standing.has(label.key)) ?? this.shown[0] ?? null,
+      this.shown.find((label) => !this.session.latest.has(label.key)) ?? this.shown[0] ?? null,
       false,
     );
     this.#update();
@@ -124,10 +125,26 @@ export class Queue extends EventTarget {
   /** Goes to the next label without a verdict, coming round to those that were skipped. */
   advance() {
     const place = this.shown.indexOf(this.current);
-    const open = (label) => !this.desk.standing.has(label.key);
+    const open = (label) => !this.session.latest.has(label.key);
     const revisiting = ["Accepted", "Rejected"].includes(this.state.value);
     const next = this.shown.find((label, at) => at > place && (revisiting || open(label)));
     this.open(next ?? this.shown.find(open) ?? null);
+  }
+
+  /** As it was proposed, as it was judged, and as it is being edited. */
+  #texts({ key, text }) {
+    const { latest, drafts } = this.session;
+    return [text, latest.get(key)?.content.text, drafts.get(key)?.text];
+  }
+
+  /** Adds the rows that have come to pass the filters, such as a new dispute. None is taken away. */
+  #admit() {
+    const [before, passes] = [new Set(this.shown), this.states[this.state.value]];
+    this.shown = this.scope.filter((label) => before.has(label) || passes(label));
+    setStyle(this.#rows, { height: `${this.shown.length * ROW}px` });
+    if (!this.current)
+      this.open(this.shown.find((label) => !this.session.latest.has(label.key)) ?? null, false);
+    this.#update();
   }
 
   #select(name, options) {
@@ -146,15 +163,15 @@ export class Queue extends EventTarget {
   }
 
   #update() {
-    const counted = this.desk.settling ? this.shown : this.scope;
-    const open = counted.filter((label) => !this.desk.standing.has(label.key));
+    const counted = this.session.settling ? this.shown : this.scope;
+    const open = counted.filter((label) => !this.session.latest.has(label.key));
     const [flagged, done] = [
       open.filter((label) => label.flags.length).length,
       counted.length - open.length,
     ];
     setText(
       this.#done,
-      `${whole(done)} of ${whole(counted.length)} ${this.desk.settling ? "ruled on" : "judged"}`,
+      `${whole(done)} of ${whole(counted.length)} ${this.session.settling ? "ruled on" : "judged"}`,
     );
     setText(this.#left, flagged ? `${whole(flagged)} flagged left` : "");
     Object.assign(this.#bar, { max: counted.length || 1, value: done });
@@ -174,7 +191,7 @@ export class Queue extends EventTarget {
   }
 
   #row(label, place) {
-    const verdict = this.desk.standing.get(label.key);
+    const verdict = this.session.latest.get(label.key);
     const accepted = verdict?.decision === "accept";
     const { start, text } = accepted ? verdict.content : label;
     const worst = label.flags.some((flag) => flag.impossible) ? "impossible" : "doubtful";
@@ -205,7 +222,7 @@ export class Queue extends EventTarget {
         { class: "queue-facts" },
         el("b", {}, KINDS[label.kind].name),
         el("time", {}, clock(Math.max(start, 0))),
-        el("span", { class: "clipped" }, this.desk.recordings[label.recording].source),
+        el("span", { class: "clipped" }, this.session.recordings[label.recording].source),
         accepted && !same(verdict.content, label) && el("i", {}, "edited"),
       ),
     );

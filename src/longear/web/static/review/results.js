@@ -121,14 +121,14 @@ function agreement({ overall, kinds, pairs, reviewers }) {
   ];
 }
 
-export function showExport(view, desk) {
-  const build = (standing) => exporter(standing, desk, () => showExport(view, desk));
-  load(view, `/api/standing?quorum=${desk.quorum}`, "The export cannot be shown", build);
+export function showExport(view, session) {
+  const build = (status) => exporter(status, session, () => showExport(view, session));
+  load(view, `/api/status?quorum=${session.quorum}`, "The export cannot be shown", build);
 }
 
-function exporter({ kinds, out, quorum }, desk, refresh) {
+function exporter({ kinds, out, quorum }, session, refresh) {
   const total = (name) => Object.values(kinds).reduce((sum, counts) => sum + counts[name], 0);
-  const choose = ({ target }) => ((desk.quorum = Number(target.value)), refresh());
+  const choose = ({ target }) => ((session.quorum = Number(target.value)), refresh());
   const choices = Array.from({ length: Math.max(MOST_PEOPLE, quorum) }, (_, at) =>
     el(
       "option",
@@ -138,7 +138,7 @@ function exporter({ kinds, out, quorum }, desk, refresh) {
   );
   const result = el("div", { role: "status" });
   const write = async () => {
-    if (desk.outbox.items.length)
+    if (session.outbox.items.length)
       return fill(
         result,
         el(
@@ -197,13 +197,19 @@ function exporter({ kinds, out, quorum }, desk, refresh) {
   ];
 }
 
-function exported({ folder, recordings, labels, notes }) {
+function exported({ recordings, labels, notes, scoring }) {
   const total = Object.values(labels).reduce((sum, number) => sum + number);
   return el(
     "div",
     { class: "exported" },
     el("h3", {}, `Exported ${count(total, "label")} from ${count(recordings, "recording")}`),
-    el("p", {}, "Score a model on them with ", command(`longear bench run ${folder}`)),
+    scoring
+      ? el("p", {}, "Score a model on them with ", command(scoring))
+      : el(
+          "p",
+          {},
+          "They are all atomic entries. To score a model, verify task labels or questions too.",
+        ),
     notes.map((note) => el("p", { class: "muted" }, note)),
   );
 }

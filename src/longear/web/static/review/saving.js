@@ -5,13 +5,15 @@ import { icon } from "../icons.js";
 import { sentence } from "../notices.js";
 import { count } from "../parts.js";
 
-export function savingState(outbox) {
+export function savingState({ outbox, drafts, byKey }) {
   const word = el("span", { class: "saving muted wide-only" });
   const banner = el("div", { class: "unsaved", role: "alert", hidden: true });
   let shown = "";
   const show = () => {
     const { items, refused, failure, troubled } = outbox;
-    setText(word, troubled ? "Not saved" : items.length ? "Saving…" : "All saved");
+    const edited = drafts.keys().filter((key) => byKey.has(key)).length;
+    const rest = edited ? `${count(edited, "edit")} not accepted yet` : "All saved";
+    setText(word, troubled ? "Not saved" : items.length ? "Saving…" : rest);
     word.classList.toggle("bad", troubled);
     banner.hidden = !troubled;
     const [title, text] = failure
@@ -33,7 +35,7 @@ export function savingState(outbox) {
       !failure && button("Discard", () => outbox.discardRefused(), { class: "small" }),
     );
   };
-  outbox.addEventListener("change", show);
+  for (const source of [outbox, drafts]) source.addEventListener("change", show);
   show();
   return { word, banner };
 }

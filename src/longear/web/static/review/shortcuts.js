@@ -7,21 +7,24 @@ import { STEP } from "./edges.js";
 const ONCE = /^[arz]$/i; // Held down, these would judge labels that nobody looked at.
 
 /** `working` says whether the labels are in view. Gives the function that lists the keys. */
-export function bindShortcuts({ bench, queue, working, go }) {
+export function bindShortcuts({ editor, queue, working, go }) {
   const atWork = (action) => () => working() && action();
-  const onLabel = (action) => atWork(() => bench.label && action());
+  const onLabel = (action) => atWork(() => editor.label && action());
   const each = (keys, guard = onLabel) =>
     Object.fromEntries(Object.entries(keys).map(([key, action]) => [key, guard(action)]));
-  const { edges, wording } = bench;
+  const { edges, fields } = editor;
   const nudges = (prefix, seconds) =>
     each({
       [`${prefix}←`]: () => edges.nudge(-seconds),
       [`${prefix}→`]: () => edges.nudge(seconds),
     });
-  const mark = (edge) => () => edges.move(edge, bench.stage.player.time);
-  const zoom = (steps) => () => bench.stage.zoom(steps);
-  const speed = (steps) => () => changeSpeed(bench.stage.player, steps);
-  const [next, previous, undo] = [() => queue.step(1), () => queue.step(-1), () => bench.undo()];
+  const mark = (edge) => () => {
+    edges.move(edge, editor.stage.player.time);
+    editor.commit();
+  };
+  const zoom = (steps) => () => editor.stage.zoom(steps);
+  const speed = (steps) => () => changeSpeed(editor.stage.player, steps);
+  const [next, previous, undo] = [() => queue.step(1), () => queue.step(-1), () => editor.undo()];
 
   const repeated = (event) =>
     event.repeat && ONCE.test(event.key) && !event.target.matches("input, textarea");
@@ -35,15 +38,15 @@ export function bindShortcuts({ bench, queue, working, go }) {
 
   return bindKeys({
     Judge: [
-      ["Accept, with any edits", each({ A: () => bench.accept() })],
-      ["Reject", each({ R: () => bench.reject() })],
+      ["Accept, with any edits", each({ A: () => editor.accept() })],
+      ["Reject", each({ R: () => editor.reject() })],
       ["Undo the last verdict", each({ Z: undo, "Ctrl Z": undo }, atWork)],
       ["Next label", each({ J: next, "↓": next }, atWork)],
       ["Previous label", each({ K: previous, "↑": previous }, atWork)],
     ],
     Listen: [
-      ["Play or pause", each({ Space: () => bench.stage.player.toggle() })],
-      ["Play the span", each({ P: () => bench.stage.play() })],
+      ["Play or pause", each({ Space: () => editor.stage.player.toggle() })],
+      ["Play the span", each({ P: () => editor.stage.play() })],
       [
         "Hear and hold the start or end",
         each({ S: () => edges.hear("start"), D: () => edges.hear("end") }),
@@ -58,20 +61,20 @@ export function bindShortcuts({ bench, queue, working, go }) {
       ["Slower or faster", each({ "[": speed(-1), "]": speed(1) })],
       [
         "Zoom, or fit the span",
-        each({ "-": zoom(-1), "+": zoom(1), "=": zoom(1), 0: () => bench.stage.frame() }),
+        each({ "-": zoom(-1), "+": zoom(1), "=": zoom(1), 0: () => editor.stage.frame() }),
       ],
     ],
     Edit: [
       [`Nudge the held edge by ${STEP} s`, nudges("", STEP)],
       ["By a second", nudges("Shift ", 1)],
       ["Start or end at the playhead", each({ I: mark("start"), O: mark("end") })],
-      ["Edit the text", each({ E: () => wording.edit("text") })],
-      ["Leave a note", each({ N: () => wording.edit("note") })],
+      ["Edit the text", each({ E: () => fields.edit("text") })],
+      ["Leave a note", each({ N: () => fields.edit("note") })],
       [
         "Pick an option or version",
-        each(Object.fromEntries([1, 2, 3, 4].map((n) => [n, () => bench.pick(n - 1)]))),
+        each(Object.fromEntries([1, 2, 3, 4].map((n) => [n, () => editor.pick(n - 1)]))),
       ],
-      ["Drop the edits", each({ U: () => bench.revert() })],
+      ["Drop the edits", each({ U: () => editor.revert() })],
     ],
     Page: [
       ["Filter by words", each({ "/": () => queue.search.select() }, atWork)],

@@ -60,9 +60,8 @@ export class Stage extends EventTarget {
     timeline.addEventListener("pick", ({ detail }) => player.play(detail.start, detail.end));
   }
 
-  /** `extra` are more lanes, each `[name, items]`. */
-  show(label, span, extra, play) {
-    [this.#label, this.#extra, this.heard] = [label, extra, false];
+  show(label, span, play) {
+    [this.#label, this.heard] = [label, false];
     this.element.classList.toggle("fixed", label.kind === "question");
     this.span = span;
     if (play) this.play();
@@ -71,6 +70,11 @@ export class Stage extends EventTarget {
       this.player.seek(span.start);
     }
     this.frame();
+  }
+
+  /** More lanes above the annotation's, each `[name, items]`. */
+  set lanes(lanes) {
+    this.#extra = lanes;
     this.#lay();
   }
 

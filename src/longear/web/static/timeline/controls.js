@@ -14,5 +14,11 @@ export function controls({ player, overview }, zoom, fit, ...more) {
     iconButton("fit", ...fit, { class: "quiet round wide-only" }),
     more,
   );
-  return el("div", { class: "controls" }, transport(player), overview.element, buttons);
+  return el(
+    "div",
+    { class: "controls", "data-repeats": true },
+    transport(player),
+    overview.element,
+    buttons,
+  );
 }

@@ -1,4 +1,4 @@
-"""Records as the reviewers left them."""
+"""Applying reviewers' edits to the records of a set."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -40,7 +40,7 @@ def _editors(claim: Claim, outcome: Outcome) -> Provenance:
     return Provenance("person", f"{', '.join(names)}, editing {claim.made_by}")
 
 
-def mended(
+def with_verdicts(
     annotation: Annotation, claims: Sequence[Claim], outcomes: Mapping[str, Outcome]
 ) -> Annotation:
     """With verified edits made and rejected entries gone. A disputed sound counts as unsure."""

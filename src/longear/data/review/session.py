@@ -1,4 +1,4 @@
-"""One person at work on a set."""
+"""One reviewer's verdicts on a set."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from longear.data.review.verdicts import Decision, Verdict, VerdictStore, new_id
 from longear.errors import InputError
 
 
-class Desk:
+class Session:
     """Records verdicts, one at a time, and shows no one else's. `Review.desk` makes one.
 
     A verdict says that this person listened and decided, so give one only on a person's word.
@@ -32,12 +32,17 @@ class Desk:
     def accept(
         self, claim: Claim, edited: Content | None = None, note: str = "", id: str | None = None
     ) -> Verdict:
-        content = (edited or claim.content).rounded()
-        _require_possible(claim, content)
-        return self._judge(claim, "accept", content, note, id)
+        return self._judge(claim, "accept", (edited or claim.content).rounded(), note, id)
 
-    def reject(self, claim: Claim, note: str = "", id: str | None = None) -> Verdict:
-        return self._judge(claim, "reject", claim.content, note, id)
+    def reject(
+        self, claim: Claim, note: str = "", id: str | None = None, edited: Content | None = None
+    ) -> Verdict:
+        """Edits decide nothing here. They are kept so that an undo can bring them back."""
+        return self._judge(claim, "reject", (edited or claim.content).rounded(), note, id)
+
+    def latest(self, claim: Claim) -> Verdict | None:
+        """This person's verdict that counts for `claim`."""
+        return next((v for v in reversed(self.history()) if v.subject == claim.key), None)
 
     def undo(self, verdict: str | None = None, id: str | None = None) -> Verdict:
         """Take back the verdict with that id, or else the last, and return it."""
@@ -50,6 +55,10 @@ class Desk:
     def _judge(
         self, claim: Claim, decision: Decision, content: Content, note: str, id: str | None
     ) -> Verdict:
+        if not math.isfinite(content.start + content.end):
+            raise InputError("a label's times must be numbers")
+        if decision == "accept":
+            _require_possible(claim, content)
         if len(note) > MAX_TEXT:
             raise InputError(f"a note may have at most {MAX_TEXT:,} characters; shorten it")
         self._keep(claim)
@@ -66,12 +75,12 @@ class Desk:
 
 
 def _require_possible(claim: Claim, content: Content) -> None:
-    if not math.isfinite(content.start + content.end):
-        raise InputError("a label's times must be numbers")
     if claim.kind == "question":
         _require_answer(claim, content)
     for fault in faults(content, claim.media.duration):
-        raise InputError(f"this label cannot be accepted. {fault.message} Mend it, or reject it.")
+        raise InputError(
+            f"this label cannot be accepted. {fault.message} Correct it, or reject it."
+        )
 
 
 def _require_answer(claim: Claim, content: Content) -> None:

@@ -1,4 +1,4 @@
-"""A recording's sound, and the checks of labels against it."""
+"""Loading a recording's audio, and checking labels against its waveform."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -43,7 +43,7 @@ def entry_of(path: Path, media: Media) -> Entry:
     return entry
 
 
-def hear(path: Path, media: Media, cache: Path) -> Audio:
+def load_audio(path: Path, media: Media, cache: Path) -> Audio:
     """From the index if the recording is there. Otherwise it is decoded, once for each `cache`."""
     state = require_file(path)
     stored = cache / digest(media.digest, state.st_size, state.st_mtime_ns, state.st_ctime_ns)

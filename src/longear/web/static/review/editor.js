@@ -1,32 +1,32 @@
-// The label in hand: hear it, mend it, and give the verdict.
+// The open label: hear it, edit it, and give the verdict. Edits to a label that has no verdict
+// are a draft; those to one that has are saved as soon as each is finished.
 
 import { button, el, fill, setText } from "../dom.js";
 import { icon } from "../icons.js";
 import { toast } from "../notices.js";
 import { failedState } from "../parts.js";
 import { clamp } from "../time.js";
-import { contentOf, same } from "./desk.js";
+import { contentOf, same } from "./session.js";
 import { Edges } from "./edges.js";
-import { flagLine, nearby, verdictLanes, verdictList } from "./evidence.js";
+import { flagLine, nearby, verdictLanes, verdictList } from "./context.js";
 import { KINDS, tint } from "./kinds.js";
 import { Stage } from "./stage.js";
-import { Wording } from "./wording.js";
+import { Fields } from "./fields.js";
 
 const key = (name) => el("kbd", { class: "wide-only", "aria-hidden": "true" }, name);
 const millisecond = (time) => Math.round(time * 1000) / 1000;
 
-export class Bench {
+export class Editor {
   label = null;
   stage = null;
   edges = new Edges(this);
-  wording = new Wording(this);
+  fields = new Fields(this);
   autoplay = el("input", {
     type: "checkbox",
     checked: localStorage.reviewAutoplay !== "false",
     onchange: () => ((localStorage.reviewAutoplay = this.autoplay.checked), this.autoplay.blur()),
   });
-  #drafts = new Map(); // by key, edits that have no verdict yet
-  #head = el("header", { class: "bench-head" });
+  #head = el("header", { class: "editor-head" });
   #flags = el("ul", { class: "flags", "aria-label": "Flags" });
   #others = el("div");
   #deck = el("div");
@@ -37,24 +37,24 @@ export class Bench {
   });
   #revert = button("Drop edits", () => this.revert(), { class: "quiet" });
 
-  constructor(desk, queue) {
-    Object.assign(this, { desk, queue });
+  constructor(session, queue) {
+    Object.assign(this, { session, queue });
     this.undoButton = button(["Undo", key("Z")], () => this.undo(), { class: "quiet" });
     const reject = button([icon("close"), "Reject", key("R")], () => this.reject(), {
       class: "reject",
     });
     const card = el(
       "section",
-      { class: "bench-card", "aria-label": "Audio" },
+      { class: "editor-card", "aria-label": "Audio" },
       this.#deck,
       this.edges.element,
     );
     this.sheet = el(
       "div",
-      { class: "bench-sheet" },
+      { class: "editor-sheet" },
       this.#head,
       this.#flags,
-      this.wording.element,
+      this.fields.element,
       this.#others,
       card,
       this.#nearby,
@@ -62,69 +62,76 @@ export class Bench {
     const autoplay = el("label", { class: "autoplay" }, this.autoplay, "Auto-play");
     const actions = el(
       "footer",
-      { class: "bench-actions" },
+      { class: "editor-actions" },
       this.#accept,
       reject,
       this.undoButton,
       this.#revert,
-      this.wording.note,
+      this.fields.note,
       autoplay,
     );
-    this.element = el("section", { class: "bench", "aria-label": "Label" }, this.sheet, actions);
-    desk.addEventListener("change", () => (this.undoButton.disabled = !desk.canUndo));
-    this.undoButton.disabled = !desk.canUndo;
+    this.element = el("section", { class: "editor", "aria-label": "Label" }, this.sheet, actions);
+    session.addEventListener("change", () => (this.undoButton.disabled = !session.canUndo));
+    session.addEventListener("refresh", () => this.#catchUp());
+    this.undoButton.disabled = !session.canUndo;
   }
 
   get duration() {
-    return this.desk.recordings[this.label.recording].duration;
+    return this.session.recordings[this.label.recording].duration;
   }
 
   get others() {
-    return this.desk.others[this.label.key]?.verdicts ?? [];
+    return this.session.others[this.label.key]?.verdicts ?? [];
   }
 
   open(label, play) {
+    this.commit();
     this.label = label;
     if (!label) return this.stage?.player.pause();
-    const verdict = this.desk.standing.get(label.key);
-    this.draft =
-      this.#drafts.get(label.key) ?? this.#draftOf(verdict?.content ?? label, verdict?.note);
+    this.draft = this.session.drafts.get(label.key) ?? this.#saved();
     if (this.stage?.name !== label.recording || this.stage.error) this.#setStage();
-    const lanes = label.kind === "question" ? [] : verdictLanes(this.others);
-    this.stage.show(label, this.draft, lanes, play && this.autoplay.checked);
-    this.#showHead(verdict);
+    this.stage.show(label, this.draft, play && this.autoplay.checked);
     fill(this.#flags, label.flags.map(flagLine));
-    fill(
-      this.#others,
-      verdictList(this.others, label, (content) => this.change(content)),
-    );
-    this.#show();
+    this.edges.clear();
+    this.#showVerdicts();
     this.sheet.scrollTop = 0;
   }
 
   change(fields) {
     const draft = { ...this.draft, ...fields };
     this.draft = { ...draft, start: millisecond(draft.start), end: millisecond(draft.end) };
-    this.#drafts.set(this.label.key, this.draft);
+    const saved = this.#saved();
+    if (same(this.draft, saved) && this.draft.note === saved.note) {
+      this.session.drafts.delete(this.label.key);
+    } else this.session.drafts.set(this.label.key, this.draft);
     this.stage.span = this.draft;
     this.#show();
   }
 
+  /** Ends an edit. If the label has a verdict, that is given again with the edit in it. */
+  commit(fields = null) {
+    if (fields) this.change(fields);
+    const { drafts, latest } = this.session;
+    const verdict = this.label && drafts.get(this.label.key) && latest.get(this.label.key);
+    if (!verdict || (verdict.decision === "accept" && this.#fault())) return;
+    this.#give(verdict.decision);
+    this.draft = this.#saved();
+    this.#showVerdicts();
+  }
+
   revert() {
-    this.change(this.#draftOf(this.label, this.draft.note));
+    this.commit(contentOf(this.#draftOf(this.label)));
   }
 
   /** A number picks another's version when settling, and otherwise a question's option. */
   pick(at) {
-    if (!this.desk.settling) this.wording.choose(at);
-    else if (this.others[at]?.decision === "accept") this.change(this.others[at].content);
+    if (!this.session.settling) this.fields.choose(at);
+    else if (this.others[at]?.decision === "accept") this.commit(this.others[at].content);
   }
 
   accept() {
     if (this.stage.error) toast("A label cannot be accepted without its audio.");
-    else if (this.draft.start >= this.draft.end)
-      toast("Drag out a span on the waveform, or reject this label.");
-    else if (!this.draft.text.trim()) toast("Give it some words, or reject this label.");
+    else if (this.#fault()) toast(this.#fault());
     else if (this.stage.heard) this.#judge("accept");
     else this.stage.play();
   }
@@ -135,25 +142,58 @@ export class Bench {
 
   /** Returns to the label, with the edits that it had. */
   undo() {
-    const undone = this.desk.undo();
+    this.commit();
+    const undone = this.session.undo();
     if (!undone) return;
-    const label = this.desk.byKey.get(undone.subject);
-    if (!this.desk.standing.has(label.key))
-      this.#drafts.set(label.key, this.#draftOf(undone.content, undone.note, label));
+    const label = this.session.byKey.get(undone.subject);
+    if (!this.session.latest.has(label.key)) this.#restore(label, undone);
     if (!this.queue.shown.includes(label)) this.queue.reset("Everything");
     this.queue.open(label);
   }
 
+  #restore(label, { content, note }) {
+    const draft = this.#draftOf(content, note, label);
+    if (note || !same(draft, this.#draftOf(label, "", label)))
+      this.session.drafts.set(label.key, draft);
+  }
+
+  #fault() {
+    if (this.draft.start >= this.draft.end)
+      return "Drag out a span on the waveform, or reject this label.";
+    return this.draft.text.trim() ? null : "Give it some words, or reject this label.";
+  }
+
   #judge(decision) {
-    this.#drafts.delete(this.label.key);
-    const content = contentOf(decision === "accept" ? this.draft : this.label);
-    this.desk.judge(this.label, decision, content, this.draft.note);
+    this.#give(decision);
     this.queue.advance();
+  }
+
+  #give(decision) {
+    this.session.judge(this.label, decision, this.draft);
+    this.session.drafts.delete(this.label.key);
+  }
+
+  /** The label as its verdict left it. The server refuses a draft that `replaces` an older one. */
+  #saved() {
+    const verdict = this.session.latest.get(this.label.key);
+    return {
+      ...this.#draftOf(verdict?.content ?? this.label, verdict?.note),
+      replaces: verdict?.id,
+    };
+  }
+
+  /** Shows what was decided elsewhere, unless that would write over an edit. */
+  #catchUp() {
+    if (!this.label) return;
+    const saved = this.#saved();
+    if (saved.replaces !== this.draft.replaces && !this.session.drafts.get(this.label.key))
+      this.stage.span = this.draft = saved;
+    this.#showVerdicts();
   }
 
   /** Impossible times are put in order and within the recording, as an edit to be judged. */
   #draftOf(content, note = "", label = this.label) {
-    const { duration } = this.desk.recordings[label.recording];
+    const { duration } = this.session.recordings[label.recording];
     const impossible = label.flags.some((flag) => flag.impossible);
     const times = [content.start, content.end].map((time) =>
       impossible ? millisecond(clamp(time, 0, duration)) : time,
@@ -166,6 +206,7 @@ export class Bench {
     const stage = (this.stage = new Stage(this.label.recording, this.duration));
     const retry = () => this.open(this.label, true);
     stage.addEventListener("span", ({ detail }) => this.change(detail));
+    stage.timeline.addEventListener("drop", () => this.commit());
     for (const name of ["annotated", "heard"])
       stage.addEventListener(name, () => this.label && this.#show());
     stage.addEventListener("failure", () => {
@@ -173,6 +214,17 @@ export class Bench {
       if (this.label) this.#show();
     });
     fill(this.#deck, stage.element);
+  }
+
+  #showVerdicts() {
+    const { label, others } = this;
+    this.stage.lanes = label.kind === "question" ? [] : verdictLanes(others);
+    this.#showHead(this.session.latest.get(label.key));
+    fill(
+      this.#others,
+      verdictList(others, label, (content) => this.commit(content)),
+    );
+    this.#show();
   }
 
   #showHead(verdict) {
@@ -191,7 +243,7 @@ export class Bench {
       el(
         "p",
         { class: "muted clipped" },
-        this.desk.recordings[recording].source,
+        this.session.recordings[recording].source,
         madeBy && ` · made by ${madeBy}`,
       ),
     );
@@ -201,7 +253,7 @@ export class Bench {
     const { draft, label, stage } = this;
     const edited = !same(draft, label);
     this.edges.show();
-    this.wording.show();
+    this.fields.show();
     this.edges.element.hidden = this.#accept.disabled = Boolean(stage.error);
     this.#revert.hidden = same(draft, this.#draftOf(label));
     setText(this.#acceptText, !stage.heard ? "Listen first" : edited ? "Accept edited" : "Accept");

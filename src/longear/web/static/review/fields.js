@@ -10,25 +10,25 @@ const MAX_TEXT = 20000; // characters; see claims.py
 /** Whether `detail` is the letter of one of the label's options. */
 const isChoice = ({ options, detail }) => options.length > 0 && /^[A-Z]$/.test(detail);
 
-export class Wording {
+export class Fields {
   #names = { text: el("span", { class: "eyebrow" }), detail: el("span", { class: "eyebrow" }) };
   #was = el("p", { class: "was" });
   #options = el("div", { class: "options" });
 
-  /** `bench` has the `draft`, and takes a `change` to it. */
-  constructor(bench) {
-    this.bench = bench;
+  /** `editor` has the `draft`, and takes a `change` to it. */
+  constructor(editor) {
+    this.editor = editor;
     [this.text, this.detail, this.note] = ["text", "detail", "note"].map((name) =>
       this.#field(name),
     );
     Object.assign(this.note, { placeholder: "Note (N)", ariaLabel: "Note" });
     this.detailRow = el("label", { class: "detail" }, this.#names.detail, this.detail);
     const main = el("label", { class: "words" }, this.#names.text, this.text);
-    this.element = el("div", { class: "wording" }, main, this.#was, this.#options, this.detailRow);
+    this.element = el("div", { class: "fields" }, main, this.#was, this.#options, this.detailRow);
   }
 
   show() {
-    const { draft, label } = this.bench;
+    const { draft, label } = this.editor;
     const kind = KINDS[label.kind];
     setText(this.#names.text, kind.field);
     setText(this.#names.detail, kind.detail ?? "");
@@ -53,14 +53,14 @@ export class Wording {
   }
 
   choose(at) {
-    if (isChoice(this.bench.label) && this.bench.label.options[at])
-      this.bench.change({ detail: LETTERS[at] });
+    if (isChoice(this.editor.label) && this.editor.label.options[at])
+      this.editor.commit({ detail: LETTERS[at] });
   }
 
   #option(text, letter) {
-    if (!isChoice(this.bench.label)) return el("p", { class: "option" }, text);
-    const checked = String(this.bench.draft.detail === letter);
-    const onclick = () => this.bench.change({ detail: letter });
+    if (!isChoice(this.editor.label)) return el("p", { class: "option" }, text);
+    const checked = String(this.editor.draft.detail === letter);
+    const onclick = () => this.editor.commit({ detail: letter });
     return el(
       "button",
       { class: "option", role: "radio", "aria-checked": checked, onclick },
@@ -75,7 +75,7 @@ export class Wording {
     const onkeydown = (event) => {
       if (composing(event) || !["Enter", "Escape"].includes(event.key)) return;
       event.preventDefault();
-      if (event.key === "Escape") this.bench.change({ [name]: found });
+      if (event.key === "Escape") this.editor.change({ [name]: found });
       field.blur();
     };
     const field = el("textarea", {
@@ -84,7 +84,8 @@ export class Wording {
       maxlength: MAX_TEXT,
       dir: "auto",
       onfocus: () => (found = field.value),
-      oninput: () => this.bench.change({ [name]: field.value }),
+      onblur: () => document.hasFocus() && this.editor.commit(), // not for another window
+      oninput: () => this.editor.change({ [name]: field.value }),
       onkeydown,
     });
     return field;
