@@ -1,7 +1,6 @@
 """Download a model's files from the Hugging Face hub, saying which model and how large it is."""
 
 import errno
-import io
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -10,8 +9,7 @@ from typing import Any
 
 from huggingface_hub import model_info, snapshot_download
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
-from huggingface_hub.utils.tqdm import are_progress_bars_disabled
-from tqdm import tqdm
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, tqdm
 
 from longear.errors import ModelError
 from longear.jobs.display import byte_progress
@@ -69,15 +67,16 @@ def _meter(show: Callable[[float], None]) -> Any:
     """A stand-in for the hub client's bars, which draws nothing and tells `show` of the bytes."""
     furthest = 0.0
 
-    class Meter(tqdm):  # type: ignore[misc]
+    class Meter(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
+            self._in_bytes = options.get("unit") == "B"
 
         def update(self, n: float | None = 1) -> None:
             nonlocal furthest
             self.n += n or 0
             # One bar counts the bytes received and another those written; either may be ahead.
-            if self.unit == "B" and self.n > furthest:
+            if self._in_bytes and self.n > furthest:
                 furthest = self.n
                 show(furthest)
 
