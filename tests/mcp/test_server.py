@@ -7,6 +7,7 @@ import shutil
 import sys
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
@@ -108,11 +109,15 @@ def test_each_step_from_the_library_to_the_audio_takes_what_the_last_gave(
         next(s for s in assistant.read("transcript", start=start, end=end, **TALK) if "jars" in s)
     )
     clip, text = assistant.call("crop_audio", start=said.start, end=said.end, **TALK).content
-    assert clip.mime_type == "audio/wav" and "jars of honey" in text.text
-    (tmp_path / "clip.wav").write_bytes(base64.b64decode(clip.data))
-    assert audio.read(tmp_path / "clip.wav") == pytest.approx(
-        audio.Source(talk).crop(said), abs=2e-3
-    )
+    assert clip.mime_type == "audio/mpeg" and "jars of honey" in text.text
+    (tmp_path / "clip.mp3").write_bytes(base64.b64decode(clip.data))
+    sent, heard = audio.read(tmp_path / "clip.mp3"), audio.Source(talk).crop(said)
+    assert np.corrcoef(sent[: len(heard)], heard)[0, 1] > 0.99
+
+
+def test_the_longest_crop_fits_in_a_result_of_one_megabyte(assistant):
+    result = assistant.call("crop_audio", start=0, end=60, **TALK)
+    assert not result.is_error and len(result.model_dump_json()) < 1_000_000
 
 
 def test_find_searches_one_recording_or_all_and_says_what_it_left_out(assistant):

@@ -1,4 +1,4 @@
-"""Samples written as lossless audio."""
+"""Samples written as audio files."""
 
 import io
 import os
@@ -29,6 +29,20 @@ def wav_bytes(samples: Samples) -> bytes:
     with wave.open(buffer, "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes(pcm16(samples))
+    return buffer.getvalue()
+
+
+def mp3_bytes(samples: Samples) -> bytes:
+    """Mono samples at `RATE` as an MP3 file of 8 kB a second."""
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", "mp3") as container:
+        # Below 32 kHz, PyAV 19 writes a header that makes players start 30 ms late.
+        stream = container.add_stream("libmp3lame", 32_000, layout="mono", bit_rate=64_000)
+        assert isinstance(stream, av.AudioStream)
+        packed = np.clip(samples if len(samples) else np.zeros(1, np.float32), -1, 1)[None]
+        frame = av.AudioFrame.from_ndarray(packed, "flt", "mono")
+        frame.sample_rate, frame.pts = RATE, 0
+        container.mux(stream.encode(frame) + stream.encode(None))
     return buffer.getvalue()
 
 

@@ -88,8 +88,8 @@ def create_server(path: Path, **options: Any) -> MCPServer[Any]:
         context: Context, start: Edge, end: Edge, recording: Name = None
     ) -> list[Audio | str]:
         with _call(context) as tell:
-            wav, text = tools.crop_audio(recording, start, end, tell)
-        return [Audio(data=wav, format="wav"), text]
+            mp3, text = tools.crop_audio(recording, start, end, tell)
+        return [Audio(data=mp3, format="mpeg"), text]
 
     words = tomllib.loads(_DESCRIPTIONS.read_text("utf-8"))
     server: MCPServer[Any] = MCPServer(

@@ -6,7 +6,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from longear.audio.writing import wav_bytes
+from longear.audio.writing import mp3_bytes
 from longear.errors import InputError
 from longear.library.library import Library
 from longear.library.listing import Listing
@@ -99,14 +99,14 @@ class Tools:
         return page(lines, offset, f"Nothing is said or heard in {span.clock(1)}.")
 
     def crop_audio(self, name: str | None, start: Time, end: Time, tell: Tell) -> tuple[bytes, str]:
-        """A WAV file, and what it holds."""
+        """An MP3 file, and what it holds. As WAV, 24 s would pass some clients' limit of 1 MB."""
         if _seconds(end) - _seconds(start) > LONGEST_CROP:
             raise InputError(
                 f"a crop may last {LONGEST_CROP} s at most; narrow it down with transcript or find"
             )
         recording, span = self._open_at(name, start, end, tell)
         lines = [f"The audio is {span.clock(1)}.", *_heard(recording.tracks.within(span), False)]
-        return wav_bytes(recording.source.crop(span)), page(lines, 0, "")
+        return mp3_bytes(recording.source.crop(span)), page(lines, 0, "")
 
     def _open_at(
         self, name: str | None, start: Time | None, end: Time | None, tell: Tell
