@@ -1,6 +1,6 @@
 """The resumable job runner: work that is finished is written down, and never done again."""
 
-from longear.jobs.atomic import exclusive, replacing, scratch
+from longear.jobs.atomic import exclusive, replacing, scratch, sweep
 from longear.jobs.progress import Progress, no_progress
 from longear.jobs.ray_cluster import Cluster, Sent, cluster
 from longear.jobs.runner import Ledger, run
@@ -20,4 +20,5 @@ __all__ = [
     "replacing",
     "run",
     "scratch",
+    "sweep",
 ]

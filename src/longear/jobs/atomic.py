@@ -55,16 +55,25 @@ def exclusive(lock: Path, busy: Callable[[], None]) -> Iterator[None]:
         held.release()
 
 
-@contextmanager
-def scratch(parent: Path, prefix: str) -> Iterator[Path]:
-    """An empty folder that is removed afterwards, or else by a later call if this one is killed."""
+def sweep(parent: Path, prefix: str) -> None:
+    """Remove the scratch folders that killed processes left behind."""
     from filelock import FileLock
 
     for left in parent.glob(f"{prefix}*"):
         with suppress(OSError):  # which a lock's Timeout is
             if time.time() - left.stat().st_mtime > _SETTLED:
+                # Windows cannot delete an open file, so the lock is only tried, and not held.
                 with FileLock(left / _IN_USE, timeout=0):
-                    shutil.rmtree(left)
+                    pass
+                shutil.rmtree(left)
+
+
+@contextmanager
+def scratch(parent: Path, prefix: str) -> Iterator[Path]:
+    """An empty folder that is removed afterwards, or else by a later call if this one is killed."""
+    from filelock import FileLock
+
+    sweep(parent, prefix)
     with (
         tempfile.TemporaryDirectory(prefix=prefix, dir=parent) as folder,
         FileLock(Path(folder, _IN_USE)),
