@@ -57,3 +57,14 @@ def test_a_glossary_file_that_cannot_be_used_is_refused(tmp_path, data, cause):
 def test_a_bad_option_is_named(given, cause):
     with pytest.raises(InputError, match=cause):
         Options.of(given)
+
+
+@pytest.mark.parametrize("name", ["terms.tsv", "Terms.XLSX", "./terms", "~/terms", r"C:\terms"])
+def test_a_glossary_file_that_is_missing_is_not_taken_for_a_term(name):
+    with pytest.raises(InputError, match="cannot read the glossary"):
+        Options.of({"glossary": name})
+
+
+@pytest.mark.parametrize("text", ["Node.js", ".NET", "TCP/IP", "pip, README.md"])
+def test_a_term_may_hold_dots_and_slashes(text):
+    assert Options.of({"glossary": text}).glossary == tuple(text.split(", "))

@@ -30,6 +30,12 @@ MAX_GLOSSARY = 100_000  # bytes: thousands of terms, more than any speech model'
 MAX_COUNT = 1024  # threads, steps or a track's number
 
 _BETWEEN_TERMS = re.compile(r"[\r\n\t,;，；、]")
+# By its suffix or how it begins, which leaves terms such as Node.js, .NET and TCP/IP alone.
+_LIKE_A_PATH = re.compile(
+    r"\.(csv|dic|docx?|json|li?st|md|od[st]|rtf|tab|te?xt|toml|tsv|xlsx?|ya?ml)$"
+    r"|^(\.{0,2}|~|[a-z]:)[/\\]",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +109,9 @@ def _glossary(name: str, value: str | os.PathLike[str] | Iterable[str]) -> tuple
 
 def _names_a_file(text: str) -> bool:
     # Unlike Path.is_file, this is not upset by text that is too long to be a name.
-    return os.path.isfile(text) or text.lower().endswith((".txt", ".csv"))  # noqa: PTH113
+    if os.path.isfile(text):  # noqa: PTH113
+        return True
+    return bool(_LIKE_A_PATH.search(text)) and not _BETWEEN_TERMS.search(text)
 
 
 def _glossary_file(path: Path) -> str:
