@@ -55,10 +55,10 @@ def _audio_stream(container: av.container.OutputContainer, track: Track) -> av.A
 
 def _packets(stream: av.AudioStream, track: Track) -> list[av.Packet]:
     channels = np.atleast_2d(track.samples).astype(np.float32)
-    packets = []
+    packets, layout = [], stream.codec_context.layout.name
     for first in range(0, channels.shape[1], track.rate // 10):
         packed = channels[:, first : first + track.rate // 10].T.reshape(1, -1)
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(packed), "flt", stream.layout.name)
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(packed), "flt", layout)
         frame.sample_rate, frame.pts, frame.time_base = track.rate, first, Fraction(1, track.rate)
         packets += stream.encode(frame)
     return [packet for packet in packets + stream.encode(None) if packet.pts is not None]

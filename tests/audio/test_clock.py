@@ -1,5 +1,7 @@
 """Audio lands where a player would play it, and what is lost is reported."""
 
+import struct
+
 import numpy as np
 import pytest
 from media import Track, beeping, beeps, blank, cut, encode, noise
@@ -72,9 +74,9 @@ def test_duration_comes_from_the_samples_when_the_header_has_none(tmp_path):
 
 
 def test_rate_and_channels_may_change_midway(tmp_path):
-    first = encode(tmp_path / "a.mp3", Track(noise(3, 22_050), "mp3", 22_050), write_xing="0")
-    stereo = np.stack([beeping(12, 9, 44_100)] * 2)
-    second = encode(tmp_path / "b.mp3", Track(stereo, "mp3", 44_100), write_xing="0")
+    first = encode(tmp_path / "a.mp3", Track(noise(3, 32_000), "mp3", 32_000), write_xing="0")
+    stereo = np.stack([beeping(12, 9, 48_000)] * 2)
+    second = encode(tmp_path / "b.mp3", Track(stereo, "mp3", 48_000), write_xing="0")
     first.write_bytes(first.read_bytes() + second.read_bytes())
     source, samples = hear(first)
     assert beeps(samples) == [approx(12.05, abs=0.1)]
@@ -171,3 +173,37 @@ def test_samples_that_are_not_numbers_become_silence(tmp_path):
     samples = audio.read(encode(tmp_path / "nan.wav", Track(broken, "pcm_f32le")))
     assert np.abs(samples).max() < 1
     assert beeps(samples) == [approx(9)]
+
+
+def stating(path, seconds):
+    """Rewrite a WAV file's header to claim so many seconds, as it was when the power failed."""
+    data = bytearray(path.read_bytes())
+    start, size = data.index(b"data") + 8, round(seconds * audio.RATE) * 2
+    struct.pack_into("<I", data, 4, start + size - 8)
+    struct.pack_into("<I", data, start - 4, size)
+    path.write_bytes(data)
+    return path
+
+
+@pytest.mark.parametrize("stated", [0, 2, 11.5])
+@pytest.mark.parametrize("level", [0, 0.01])
+def test_a_wav_file_is_read_past_too_short_a_stated_length(tmp_path, stated, level):
+    track = Track(np.where(np.abs(MARKED) > 0.1, MARKED, noise(12, level=level)))
+    source, samples = hear(stating(encode(tmp_path / "a.wav", track), stated))
+    assert (beeps(samples), source.duration, source.damage) == ([9], 12, ())
+    assert beeps(Source(source.path).crop(Span(8, 10))) == [1]
+
+
+@pytest.mark.parametrize("header", [b"id3 " + struct.pack("<I", 9000), b"ID3\3\0\0"])
+def test_tags_after_a_wav_file_s_samples_are_not_heard(tmp_path, header):
+    path = encode(tmp_path / "a.wav", Track(MARKED))
+    path.write_bytes(path.read_bytes() + header + b"\x7f" * 9000)
+    assert Source(path).duration == 12
+
+
+def test_amr_s_silence_frames_are_a_pause_and_no_loss(tmp_path):
+    speech, descriptor, no_data = b"\x04" + bytes(12), b"\x44" + bytes(5), b"\x7c"
+    second = speech * 26 + (descriptor + no_data * 7) * 3
+    (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + second * 3)
+    source = Source(tmp_path / "a.amr")
+    assert (source.duration, source.damage) == (3, ())

@@ -23,11 +23,19 @@ def test_any_name_is_a_local_file(tmp_path, monkeypatch, name):
 
 
 def test_broken_cover_art_and_tags_do_no_harm(tmp_path):
-    path = encode(tmp_path / "cover.mp3", Track(MARKED, "mp3"), id3v2_version="0")
+    path = encode(
+        tmp_path / "cover.mp3", Track(beeping(2, 1, 32_000), "mp3", 32_000), id3v2_version="0"
+    )
     frames = {b"APIC": b"\0image/png\0\3\0\xff\xd8 no picture", b"TIT2": b"\3\xff\xfe\xfd"}
     tag = b"".join(name + struct.pack(">IH", len(data), 0) + data for name, data in frames.items())
     path.write_bytes(b"ID3\3\0\0" + struct.pack(">I", len(tag)) + tag + path.read_bytes())
     assert beeps(audio.read(path)) == [approx(1, abs=0.02)]
+
+
+def test_a_tag_that_is_not_utf_8_becomes_valid_text(tmp_path):
+    path = encode(tmp_path / "a.mka", Track(MARKED, language="XYZ"), write_crc32="0")
+    path.write_bytes(path.read_bytes().replace(b"XYZ", "frç".encode("cp1252")))
+    assert audio.Source(path).tracks[0].language == "frç"
 
 
 def written(path: Path, data: bytes) -> Path:
@@ -91,3 +99,23 @@ def test_a_folder_gives_its_media_in_order_without_hidden_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert list(audio.media_files(tmp_path)) == [tmp_path / "a/c.wav", tmp_path / "b.MP3"]
+
+
+def test_a_recording_is_found_whatever_its_suffix(tmp_path):
+    encode(tmp_path / "memo.new", Track(MARKED, "aac"), format="mp4")
+    encode(tmp_path / "take 1", Track(MARKED), format="wav")
+    encode(tmp_path / "unfinished.wav.part", Track(MARKED), format="wav")
+    written(tmp_path / "photo.hif", b"\0\0\0\x18ftypheic")
+    written(tmp_path / "LICENSE", b"Permission is granted")
+    assert [path.name for path in audio.media_files(tmp_path)] == ["memo.new", "take 1"]
+
+
+def test_linked_folders_are_read_once_and_never_upwards(tmp_path):
+    for name in ("talks/z/a.wav", "elsewhere/b.wav", "private/c.wav"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    talks = tmp_path / "talks"
+    links = {"alias": "z", "more": "../elsewhere", "up": "..", "z/loop": "..", "gone": "nowhere"}
+    for link, target in links.items():
+        (talks / link).symlink_to(target)
+    assert list(audio.media_files(talks)) == [talks / "more/b.wav", talks / "z/a.wav"]

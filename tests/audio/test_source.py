@@ -27,7 +27,7 @@ VBR = {"flags": "+qscale", "global_quality": "472"}
     params=[
         ("a.wav", "pcm_s16le", 44_100, None),
         ("a.flac", "flac", 22_050, None),
-        ("a.mp3", "mp3", 22_050, VBR),
+        ("a.mp3", "mp3", 44_100, VBR),
         ("a.mka", "flac", 11_025, None),  # whose timestamps are rounded to milliseconds
     ],
     ids=lambda parameters: parameters[0],
@@ -161,3 +161,14 @@ def test_wav_bytes_clips_instead_of_wrapping_round():
     with wave.open(io.BytesIO(audio.wav_bytes(np.array([0.5, 2, -2], np.float32)))) as file:
         assert (file.getframerate(), file.getnchannels()) == (RATE, 1)
         assert list(np.frombuffer(file.readframes(3), "<i2")) == [16384, 32767, -32768]
+
+
+def test_a_dc_offset_is_not_heard_and_a_mute_stays_silent(tmp_path):
+    clean = beeping(4, at=1)
+    shifted = clean + np.float32(0.25)
+    shifted[3 * RATE :] = 0
+    source = Source(encode(tmp_path / "offset.wav", Track(shifted)))
+    heard = source.crop(Span(0, 4))
+    assert heard[: 3 * RATE] == approx(clean[: 3 * RATE], abs=1e-3)
+    assert not heard[3 * RATE :].any()
+    assert next(source.stream(0, RATE))[0] == approx(shifted, abs=1e-4)  # Clips are as recorded.

@@ -1,15 +1,18 @@
 """Opening a media file: what it holds, which tracks to hear, and how long it claims to be."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
 from av.format import Flags
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 
+from longear.audio import riff
 from longear.audio.discovery import require_file
 from longear.errors import AudioError, InputError
 
@@ -22,8 +25,10 @@ _ALLOWED = {
     "protocol_whitelist": "file",
     "format_whitelist": ",".join(av.format.formats_available - _PLAYLISTS),
 }
-# A WAV file that was written to a pipe gives about this size or more, for want of the true one.
-_OPEN_ENDED = 0x7FFF0000
+# From version 19, PyAV escapes the bytes of a tag that is not UTF-8. Before, it must be told to.
+_LENIENT: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 _ALTERNATIVE = (
     Disposition.dub
     | Disposition.comment
@@ -58,7 +63,8 @@ def open_container(path: Path) -> InputContainer:
     """Open `path` as a local file, whatever its name looks like and whatever it refers to."""
     require_file(path)
     try:
-        return av.open(f"file:{path.absolute()}", container_options=_ALLOWED)
+        options = _ALLOWED | ({"ignore_length": "1"} if riff.understates_length(path) else {})
+        opened = av.open(f"file:{path.absolute()}", container_options=options, **_LENIENT)
     except av.ArgumentError as error:  # which is how FFmpeg refuses a format that is not allowed
         raise AudioError(
             f"{path}: a playlist, or not a valid recording; name an audio or video file"
@@ -68,6 +74,24 @@ def open_container(path: Path) -> InputContainer:
             f"{path}: not audio or video, or too damaged to open ({error.strerror}); "
             "check that it plays"
         ) from error
+    assert isinstance(opened, InputContainer)
+    return opened
+
+
+def tag(metadata: Mapping[str, str], name: str) -> str:
+    """A tag as valid text on one line, or else "". Older programs wrote tags in Windows-1252."""
+    value = next((value for key, value in metadata.items() if key.lower() == name), "")
+    text = re.sub("[\udc80-\udcff]+", lambda run: _windows_1252(run[0]), value)
+    return " ".join(text.split())
+
+
+def _windows_1252(escaped: str) -> str:
+    return escaped.encode(errors="surrogateescape").decode("cp1252", "replace")
+
+
+def language_of(stream: Stream) -> str | None:
+    language = tag(stream.metadata, "language")
+    return None if language in ("", "und") else language
 
 
 def audio_tracks(container: InputContainer) -> list[AudioTrack]:
@@ -78,7 +102,7 @@ def audio_tracks(container: InputContainer) -> list[AudioTrack]:
             codec=codec.codec.canonical_name,
             rate=codec.sample_rate,
             channels=codec.channels,
-            language=None if stream.language == "und" else stream.language,
+            language=language_of(stream),
             deep=codec.format.bits > 16 and codec.codec.lossless and not codec.codec.lossy,
             default=Disposition.default in stream.disposition,
             alternative=bool(stream.disposition & _ALTERNATIVE),
@@ -122,16 +146,11 @@ def promised_end(container: InputContainer, track: AudioTrack) -> float | None:
         seconds = container.duration / av.time_base
     else:
         return None
-    if container.format.name == "wav" and stream.bit_rate:
-        return seconds + max(_riff_size(container) - size, 0) * 8 / stream.bit_rate
+    bit_rate = stream.codec_context.bit_rate
+    if container.format.name == "wav" and bit_rate:
+        stated = riff.stated_size(Path(container.name.removeprefix("file:")))
+        return seconds + max(stated - size, 0) * 8 / bit_rate
     # A bare stream's length is guessed from its size and first bit rate. It can only have come
     # from a header if it needs more bytes than the file has.
-    needed = (stream.bit_rate or math.inf) * seconds / 8
+    needed = (bit_rate or math.inf) * seconds / 8
     return None if has(container, Flags.generic_index) and needed < size * 1.001 else seconds
-
-
-def _riff_size(container: InputContainer) -> int:
-    """The size in a WAV file's header, which FFmpeg drops if the file is shorter."""
-    with Path(container.name.removeprefix("file:")).open("rb") as file:
-        size = int.from_bytes(file.read(8)[4:], "little")
-    return size if size < _OPEN_ENDED else 0

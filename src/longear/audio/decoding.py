@@ -35,6 +35,8 @@ MAX_UNREAD = 0.1
 _TRAILER, _TRAILER_A_FRAME = 1 << 18, 16  # bytes
 # Between joined MP3 files lie tags, which fail to decode and are no loss.
 _TAGS = (b"ID3", b"TAG", b"APETAGEX")
+# AMR marks each 20 ms of a pause with a packet of at most this size, which older FFmpegs refuse.
+_AMR_SILENCE = 6  # bytes
 
 
 class Decoder:
@@ -71,7 +73,7 @@ class Decoder:
             return None
         stream = self._stream(container)
         try:
-            target = (stamp - RUN_UP + _origin(container)) / (stream.time_base or 1)
+            target = (stamp - RUN_UP + origin(container)) / (stream.time_base or 1)
             container.seek(int(target), stream=stream)
         except av.FFmpegError:
             return None
@@ -98,18 +100,20 @@ class Decoder:
 
     def _frames(self, container: InputContainer) -> Iterator[Decoded]:
         stream = self._stream(container)
-        tick, origin = float(stream.time_base or 0), _origin(container)
+        tick, zero = float(stream.time_base or 0), origin(container)
         decode = stream.codec_context.decode
         lost = False
         for packet in self._packets(container, stream):
             try:
                 frames = decode(packet)
             except av.FFmpegError:
-                lost = lost or not bytes(packet).startswith(_TAGS)
-                continue
+                if not (self.track.codec.startswith("amr") and 0 < packet.size <= _AMR_SILENCE):
+                    lost = lost or not bytes(packet).startswith(_TAGS)
+                    continue
+                frames = [_amr_silence(self.track.rate, packet.pts)]
             for frame in frames:
                 pts = frame.pts
-                stamp = None if pts is None else pts * tick - origin
+                stamp = None if pts is None else pts * tick - zero
                 yield Decoded(frame, stamp, packet.pos or 0, lost)
                 lost = False
         self._broken_off |= lost
@@ -144,6 +148,12 @@ class Decoder:
         return [Span(end, end)] if self._broken_off else []
 
 
-def _origin(container: InputContainer) -> float:
+def _amr_silence(rate: int, pts: int | None) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.zeros((1, rate // 50), np.float32), "fltp", "mono")
+    frame.sample_rate, frame.pts = rate, pts
+    return frame
+
+
+def origin(container: InputContainer) -> float:
     """The timestamp at which players show 0:00."""
     return (container.start_time or 0) / av.time_base

@@ -1,4 +1,4 @@
-"""Samples as arrays: their rate, and the mono mix."""
+"""Samples as arrays: their rate, their offset from zero, and the mono mix."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,29 @@ RATE = 16_000  # samples a second, which every model here listens at
 OPPOSED = -0.5
 # Polarity changes over 10 ms, so that the change makes no click.
 TURN = RATE // 100
+# Sound averages to far less than this share of its RMS level, so a larger mean is a DC offset.
+MIN_OFFSET = 0.05
 
 
 def to_index(seconds: float, rate: int = RATE) -> int:
     """The one rounding rule from seconds to samples."""
     return round(seconds * rate)
+
+
+def without_offset(channels: Samples) -> Samples:
+    """The channels less any DC offset. Digital silence, as in a gap or a mute, stays at zero."""
+    return np.stack([_centred(channel) for channel in channels])
+
+
+def _centred(channel: Samples) -> Samples:
+    total = float(channel.sum())
+    if total**2 <= MIN_OFFSET**2 * float(np.square(channel).sum()) * np.count_nonzero(channel):
+        return channel
+    # A lone zero is only the waveform on its way across.
+    sounding = channel != 0
+    sounding[1:-1] |= sounding[:-2] & sounding[2:]
+    centred: Samples = channel - sounding * np.float32(total / np.count_nonzero(sounding))
+    return centred
 
 
 def mono(channels: Samples) -> Samples:

@@ -19,7 +19,7 @@ from longear.audio.container import (
 )
 from longear.audio.decoding import Decoder, Marks
 from longear.audio.discovery import watch
-from longear.audio.samples import RATE, Samples, mono, to_index
+from longear.audio.samples import RATE, Samples, mono, to_index, without_offset
 from longear.audio.writing import write_pieces
 from longear.errors import AudioError, InputError
 from longear.span import Span, format_time, merge
@@ -31,7 +31,7 @@ CEILING = 1000.0
 
 @dataclass(frozen=True)
 class Block:
-    """Thirty seconds at `RATE`, or what is left at the end."""
+    """Thirty seconds at `RATE`, or what is left at the end, without any DC offset."""
 
     start: float
     samples: Samples
@@ -121,7 +121,7 @@ class Source:
         if path.exists() and path.samefile(self._file):
             raise InputError(f"{path} is the recording itself; choose another name for the clip")
         rate = max(track.rate for track in self.tracks)
-        write_pieces(self._clip(span, rate), path, rate, any(t.deep for t in self.tracks))
+        write_pieces(self.pieces(span, rate), path, rate, any(t.deep for t in self.tracks))
 
     def stream(self, first: int, rate: int) -> Generator[Samples]:
         """(channels, samples) at `rate` from sample `first` on, with the chosen tracks mixed."""
@@ -130,7 +130,8 @@ class Source:
             for tracks in stretches:
                 yield np.mean([_with_channels(track, width) for track in tracks], axis=0)
 
-    def _clip(self, span: Span, rate: int) -> Iterator[Samples]:
+    def pieces(self, span: Span, rate: int) -> Iterator[Samples]:
+        """`span` of `stream`, as far as the recording goes."""
         first = to_index(span.start, rate)
         left = length = to_index(span.end, rate) - first
         with closing(self.stream(first, rate)) as stretches:
@@ -145,7 +146,7 @@ class Source:
     def _blocks(self, decoders: list[Decoder], start: int) -> Generator[Block]:
         with closing(self._steady(decoders, start * RATE, RATE)) as stretches:
             for time, tracks in zip(count(start, BLOCK_SECONDS), stretches):
-                channels = np.concatenate(tracks)
+                channels = without_offset(np.concatenate(tracks))
                 yield Block(float(time), mono(channels), channels)
 
     def _steady(self, decoders: list[Decoder], first: int, rate: int) -> Generator[list[Samples]]:
