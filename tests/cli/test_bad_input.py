@@ -12,8 +12,9 @@ from media import Track, blank, encode, noise
 
 def stored(home):
     with closing(sqlite3.connect(home / "index.sqlite")) as connection:
-        tables = ("recordings", "tracks", "corrections")
-        return [connection.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+        tables = ("recordings", "tracks")
+        rows = [connection.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+    return rows, [path.read_bytes() for path in home.glob("corrections/*")]
 
 
 @pytest.fixture

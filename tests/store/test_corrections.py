@@ -1,5 +1,6 @@
 """Corrections replayed over tracks: the same ones, and those of another model."""
 
+import json
 from dataclasses import replace
 from itertools import pairwise
 
@@ -28,7 +29,7 @@ TALK = Tracks(
 
 def after(tracks, *drafts):
     """By way of the stored form."""
-    stored = ((correction.kind, to_json(changes)) for correction, changes in drafts)
+    stored = ((correction.kind, json.loads(to_json(changes))) for correction, changes in drafts)
     return corrected(tracks, [change for row in stored for change in read_changes(*row)])
 
 

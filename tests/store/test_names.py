@@ -26,9 +26,14 @@ def test_a_name_finds_its_voice_under_new_labels_and_times():
     assert speakers(corrected(heard("yxy", 0.7), [ADA])) == (["Ada", "x", "Ada"], ["Ada", "x"])
 
 
-def test_a_voice_split_in_two_keeps_its_name_on_both_halves():
-    named = corrected(heard("xyz"), [ADA, BEN])
-    assert speakers(named) == (["Ada", "Ben", "Ada"], ["Ada", "Ben"])
+def test_a_voice_that_turns_out_to_be_two_people_leaves_its_name_to_the_larger():
+    everyone = Naming("Ada", [Span(0, 29)])
+    assert speakers(corrected(heard("xyy"), [everyone])) == (["x", "Ada", "Ada"], ["x", "Ada"])
+
+
+def test_speakers_who_were_given_one_name_are_renamed_together():
+    joined = [Naming("Ada", [Span(0, 9)]), Naming("Ada", [Span(20, 29)]), Naming("Ann", ADA.spans)]
+    assert speakers(corrected(heard("xyz"), joined))[0] == ["Ann", "y", "Ann"]
 
 
 def test_a_voice_that_a_model_joined_to_another_keeps_its_name_and_only_its_own_turns():

@@ -18,6 +18,8 @@ AUDIO = STORED / "excerpt.opus"
 
 
 def install(version, home):
+    if version >= 3:
+        shutil.copytree(STORED / f"v{version}", home / "corrections")
     return shutil.copy(STORED / f"v{version}.sqlite", home / "index.sqlite")
 
 
@@ -63,4 +65,4 @@ def test_a_newer_index_is_refused_by_every_way_in_and_not_a_byte_changes(home):
     for way_in in (lambda: longear.open(AUDIO), longear.Library):
         with pytest.raises(StoreError, match="upgrade longear"):
             way_in()
-    assert (list(home.iterdir()), path.read_bytes()) == ([path], before)
+    assert (list(home.glob("index*")), path.read_bytes()) == ([path], before)

@@ -1,13 +1,15 @@
 """`longear correct`: put words, speakers and events right, list what was done, and undo it."""
 
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from longear.cli.opening import open_recording
 from longear.cli.options import AsJson, File
-from longear.cli.output import note, print_json, print_rows
+from longear.cli.output import counted, note, print_json, print_rows
 from longear.errors import InputError
 from longear.span import parse_span
 
@@ -44,10 +46,22 @@ def spelling(
     file: File,
     old: Annotated[str, typer.Argument(metavar="OLD", help="Whole words, in any case.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="What to write instead.")],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show each place, and change nothing.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Replace a name or a phrase wherever it is said."""
-    _show(open_recording(file, {}).correct_spelling(old, new), as_json)
+    recording = open_recording(file, {})
+    places = recording.preview_spelling(old, new)
+    if not dry_run:
+        _show(recording.correct_spelling(old, new), as_json)
+    elif as_json:
+        print_json(places)
+    else:
+        print_rows([(place.clock(1), place.after) for place in places], ("cyan",))
+    if not as_json:
+        note(f"{'Would replace' if dry_run else 'Replaced'} {counted(len(places), 'place')}.", None)
 
 
 @app.command()
@@ -118,6 +132,52 @@ def undo(
     _show(open_recording(file, {}).undo(number), as_json, "undone")
 
 
+@app.command()
+def redo(
+    file: File,
+    number: Annotated[
+        int | None, typer.Argument(metavar="N", help="Its number. By default, the last undone.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put an undone correction back."""
+    _show(open_recording(file, {}).redo(number), as_json, "redone")
+
+
+@app.command("export")
+def export_corrections(
+    file: File,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="JSON", help="By default, standard output."),
+    ] = None,
+) -> None:
+    """Write a recording's corrections and names to a file, to keep or to take elsewhere."""
+    recording = open_recording(file, {})
+    document = recording.export_corrections(output)
+    if output is None:
+        sys.stdout.buffer.write(document.encode())
+    else:
+        note(f"Wrote {counted(len(recording.corrections), 'correction')} to {output}.", None)
+
+
+@app.command("import")
+def import_corrections(
+    file: File,
+    source: Annotated[Path, typer.Argument(metavar="JSON", help="From longear correct export.")],
+    as_json: AsJson = False,
+) -> None:
+    """Add exported corrections to the same audio, in any format. Those it has are skipped."""
+    imported = open_recording(file, {}).import_corrections(source)
+    if as_json:
+        print_json(imported)
+    else:
+        _print(imported.added)
+        note(f"Imported {counted(len(imported.added), 'correction')}.", None)
+    if imported.stranded:
+        note(f"Left out {counted(len(imported.stranded), 'correction')}: the audio differs there.")
+
+
 def _show(correction: "Correction", as_json: bool, mark: str = "") -> None:
     if as_json:
         print_json(correction)
@@ -127,7 +187,9 @@ def _show(correction: "Correction", as_json: bool, mark: str = "") -> None:
 
 def _print(corrections: Sequence["Correction"], mark: str = "") -> None:
     rows = [
-        (mark, str(c.id), c.clock(1), c.kind, f"{c.old or '(nothing)'} -> {c.new or '(nothing)'}")
+        (mark, number, c.clock(1), c.kind, f"{c.old or '(nothing)'} -> {c.new or '(nothing)'}")
         for c in corrections
+        # A stranded one's number is from another recording's list.
+        for number in ["" if mark == "stranded" else str(c.id)]
     ]
     print_rows(rows, ("yellow", "dim", "cyan", "green"))

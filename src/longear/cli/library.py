@@ -55,18 +55,28 @@ def forget(
         bool,
         typer.Option("--corrections", help="Erase your corrections and names too, for good."),
     ] = False,
+    stranded: Annotated[
+        bool,
+        typer.Option(
+            "--stranded", help="As --corrections, with those to other audio that was at the path."
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase what was heard in recordings from the index. The audio is never touched."""
-    forgotten = longear.Library().forget(*paths, corrections=corrections)
+    forgotten = longear.Library().forget(*paths, corrections=corrections, stranded=stranded)
     if as_json:
         print_json(forgotten)
     else:
         print_rows([("forgot", str(file)) for file in forgotten.files], ("dim",))
     if forgotten.corrections_kept:
+        kept = counted(forgotten.corrections_kept, "correction")
         note(
-            f"Kept {counted(forgotten.corrections_kept, 'correction')}, with the words around "
-            "each, for when the audio is indexed again. Add --corrections to erase those too."
+            f"Kept {kept} to other audio that was there, in case it comes back. "
+            "Add --stranded to erase those too."
+            if corrections
+            else f"Kept {kept}, with the words around each, for when the audio is indexed again. "
+            "Add --corrections to erase those too."
         )
 
 

@@ -1,40 +1,77 @@
-"""Take recordings out of the index for good. No audio file is ever touched."""
+"""Erase recordings from the data folder. No audio file is ever touched."""
 
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from longear.errors import InputError
+from longear.errors import AudioError, InputError, StoreError
 from longear.indexing.pipeline import lock_of
-from longear.jobs import exclusive
-from longear.library.listing import Shelf, holds
+from longear.jobs import exclusive, no_progress
+from longear.library.listing import FileSet, holds
 from longear.library.results import Forgotten
+from longear.recording.reidentification import reidentify
 from longear.store import Index, home
+from longear.store.catalogue import Catalogue
+from longear.store.corrections.log import Record
+from longear.store.versions import is_deleted, latest_of
 
 
-def forget(index: Index, paths: Iterable[Path], corrections: bool) -> Forgotten:
-    """Each path is a file, which need not exist any more, or a folder."""
-    files: dict[str, Path] = {}
+def forget(index: Index, paths: Iterable[Path], corrections: bool, stranded: bool) -> Forgotten:
+    """Each path is a file, which need not exist any more, or a folder.
+
+    `corrections` erases those of the audio that is there now, or was there last. Those of other
+    audio that a path once held may belong to a file that was only moved, and go if `stranded`.
+    """
+    catalogue, files = index.catalogue, dict[str, Path]()
+    catalogue.restore()
     for path in paths:
         files |= _known_under(index, path)
-    places = index.catalogue.places()
+    for real in files if corrections else ():
+        _identify(index, real)
+    places = catalogue.places()
     # Forgetting where a file used to be leaves the recording to the place that it has moved to.
     present = {place.recording for real, place in places.items() if holds(real, place)}
     named = {real: place for real, place in places.items() if real in files}
-    recordings = {place.recording for real, place in named.items() if holds(real, place)}
-    # Earlier versions go too, under whichever name the file had then.
-    names = files.keys() | {real for real, place in places.items() if place.recording in recordings}
-    recordings |= {held for real in names for held in index.catalogue.held_at(real)} - present
+    own = {place.recording for real, place in named.items() if holds(real, place)}
+    own |= {p.recording for real, p in named.items() if not os.path.lexists(real)} - present
+    # What those paths held before goes too, under whichever name the file had then.
+    names = files.keys() | {real for real, place in places.items() if place.recording in own}
+    recordings = own | {held for real in names for held in catalogue.held_at(real)} - present
+    versions = {version for digest in own for version in catalogue.versions(digest)}
+    # So does the same audio in a file that was deleted, unless it has corrections of its own.
+    elsewhere = {place.recording for real, place in places.items() if not is_deleted(real)}
+    keys = {record.key for digest in own for record in _records(catalogue, digest)}
+    recordings |= {
+        digest
+        for digest in versions - elsewhere
+        if all(record.undone or record.key in keys for record in _records(catalogue, digest))
+    }
+    erased = recordings if stranded else recordings & versions if corrections else set()
     for lock in filter(Path.exists, map(lock_of, recordings)):
         with exclusive(lock, _refuse):
             pass
     # A model server's replies quote transcripts, and do not say whose.
     shutil.rmtree(home() / "replies", ignore_errors=True)
-    count = index.catalogue.forget(files, recordings, corrections)
+    catalogue.forget(files, recordings, erased)
     for digest in recordings:
         lock_of(digest).unlink(missing_ok=True)
-    return Forgotten(list(files.values()), 0 if corrections else count)
+    kept = latest_of(record for digest in recordings for record in _records(catalogue, digest))
+    return Forgotten(list(files.values()), sum(not record.undone for record in kept.values()))
+
+
+def _identify(index: Index, real: str) -> None:
+    """Whether a file that has changed is still the same audio decides whose corrections go."""
+    if any(index.catalogue.log(held).path.exists() for held in index.catalogue.held_at(real)):
+        with suppress(AudioError, StoreError):
+            reidentify(index.entry(real), {}, no_progress)
+
+
+def _records(catalogue: Catalogue, digest: str) -> list[Record]:
+    with suppress(StoreError):  # A damaged log can be erased all the same.
+        return catalogue.log(digest).records()
+    return []
 
 
 def _refuse() -> None:
@@ -43,10 +80,10 @@ def _refuse() -> None:
 
 
 def _known_under(index: Index, path: Path) -> dict[str, Path]:
-    shelf = Shelf(path, False, index)
-    shelf.listings()  # which recognises files that have been moved here
+    found = FileSet(path, False, index)
+    found.listings()  # which recognises files that have been moved here
     known = index.catalogue.paths()
-    files = {real: file for file, real in shelf.files().items() if real in known}
+    files = {real: file for file, real in found.files().items() if real in known}
     inside = os.path.realpath(path) + os.sep  # A folder may be gone, with all that was in it.
     files |= {real: Path(real) for real in sorted(known - files.keys()) if real.startswith(inside)}
     if not files:

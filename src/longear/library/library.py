@@ -12,7 +12,7 @@ from longear.errors import InputError
 from longear.indexing.pipeline import is_current
 from longear.jobs import Progress, no_progress
 from longear.library import forgetting, indexing
-from longear.library.listing import Listing, Shelf
+from longear.library.listing import FileSet, Listing
 from longear.library.results import Forgotten, Hits, Suggestion
 from longear.library.suggestions import suggest
 from longear.library.summary import Summary, stored_summary
@@ -48,7 +48,7 @@ class Library:
         if self.path and not os.path.exists(self.path):  # noqa: PTH110 (which takes any name)
             raise InputError(f"{path}: no such file or folder; check the path")
         self._index = Index()
-        self._shelf = Shelf(self.path, confined, self._index)
+        self._files = FileSet(self.path, confined, self._index)
         self._gists: dict[str | None, SearchIndex] = {}
         self._overview: Overview | None = None
         self._lock = threading.Lock()
@@ -58,8 +58,12 @@ class Library:
         """Every file, in order of path. Opening an `indexed` one takes no listening."""
         return [
             replace(listing, state="outdated") if self._outdated(listing) else listing
-            for listing in self._shelf.listings()
+            for listing in self._files.listings()
         ]
+
+    def find_id(self, id: str) -> Listing | None:
+        """The file that an id, or its first digits, leads to: also once retagged or converted."""
+        return self._files.find_id(id)
 
     def open(self, path: str | os.PathLike[str], progress: Progress = no_progress) -> Recording:
         """One of the library's files, indexed first if need be. Any other path is refused."""
@@ -83,7 +87,7 @@ class Library:
         """Index whatever needs it, with a report as each file is finished."""
         # With no folder, a `new` file may be one that was forgotten and left its corrections.
         unwanted = ("missing",) if self.path else ("missing", "new")
-        files = [each.path for each in self._shelf.listings() if each.state not in unwanted]
+        files = [each.path for each in self._files.listings() if each.state not in unwanted]
         return indexing.index(files, self.options, progress, ray)
 
     def find(
@@ -104,10 +108,10 @@ class Library:
         check_search(query, like)
         if limit is not None and limit < 1:
             raise InputError(f"the limit must be 1 or more, not {limit}")
-        listings = self._shelf.listings()
+        listings = self._files.listings()
         if index or (index is None and not any(listing.searchable for listing in listings)):
             list(self.index(progress))
-            listings = self._shelf.listings()
+            listings = self._files.listings()
         firsts = {each.id: each for each in reversed(listings) if each.searchable}
         ready = [each for each in listings if firsts.get(each.id) is each]  # one of any copies
         if like is not None:
@@ -119,19 +123,24 @@ class Library:
 
     def suggest_names(self, recording: Recording) -> list[Suggestion]:
         """Names for its speakers, from the library's other recordings. None is applied."""
-        others = {each.id: each for each in self._shelf.listings() if each.id and each.corrections}
+        others = {each.id: each for each in self._files.listings() if each.id and each.corrections}
         others.pop(recording.entry.digest, None)
         gists = {self._gist(listing, no_progress): listing.path for listing in others.values()}
         voices = ((voice, file) for gist, file in gists.items() for voice in gist.tracks.voices)
         return suggest(recording.speakers, voices)
 
-    def forget(self, *paths: str | os.PathLike[str], corrections: bool = False) -> Forgotten:
-        """Erase what was heard in those files or folders; what the user corrected only if asked."""
+    def forget(
+        self, *paths: str | os.PathLike[str], corrections: bool = False, stranded: bool = False
+    ) -> Forgotten:
+        """Erase what was heard in those files or folders; what the user corrected only if asked.
+
+        `stranded` erases the corrections too, with those to other audio that the paths once held.
+        """
         own = [Path(path) if self._covers(path) else self._own(path) for path in paths]
         with self._lock:
             self._gists, self._overview = {}, None
         self._opened.cache_clear()
-        return forgetting.forget(self._index, own, corrections)
+        return forgetting.forget(self._index, own, corrections, stranded)
 
     def _find(
         self, ready: Sequence[Listing], task: Grounding, limit: int | None, progress: Progress
@@ -224,7 +233,7 @@ class Library:
 
     def _own(self, path: str | os.PathLike[str]) -> Path:
         """The library's name for that file. A relative path may start from the library's folder."""
-        files = self._shelf.files()
+        files = self._files.files()
         by_real = {real: file for file, real in reversed(files.items())}
         for reading in (Path(path), (self.path or Path()) / path):
             if reading in files:
@@ -236,4 +245,4 @@ class Library:
     def _covers(self, path: str | os.PathLike[str]) -> bool:
         if self.path is None:
             return True
-        return not self._shelf.confined and Path(path).resolve().is_relative_to(self.path.resolve())
+        return not self._files.confined and Path(path).resolve().is_relative_to(self.path.resolve())

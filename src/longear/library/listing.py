@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from longear.audio.discovery import media_files
-from longear.errors import AudioError
+from longear.errors import AudioError, InputError, StoreError
 from longear.store import Index
 from longear.store.catalogue import Place, stamp_of
 
@@ -31,32 +32,48 @@ class Listing:
         return self.state in ("indexed", "outdated")
 
 
-@dataclass(frozen=True)
-class Shelf:
+class FileSet:
     """A folder, one file, or with no `root` every file that the index knows."""
 
-    root: Path | None
-    confined: bool
-    index: Index
+    def __init__(self, root: Path | None, confined: bool, index: Index) -> None:
+        self.root, self.confined, self.index = root, confined, index
+        self._is_folder = root is not None and os.path.isdir(root)  # noqa: PTH112
 
     def listings(self) -> list[Listing]:
         places = self.index.catalogue.places()
         files = self.files(places)
         states = {real: _state(real) for real in files.values()}
-        if self._recognise(states, places):
-            places = self.index.catalogue.places()
-        found = [_listing(path, states[real], places.get(real)) for path, real in files.items()]
-        # A file that has moved is listed where it is now, and not also as missing.
-        lost = {listing.id for listing in found if listing.state == "missing"}
-        moved = {
-            p.recording for real, p in places.items() if p.recording in lost and holds(real, p)
+        places = self._recognised(states, places)
+        # A recording is missing once, from where it was last seen, and only if it is nowhere else.
+        last = {p.recording: real for real, p in places.items() if states.get(real, True) is None}
+        for real, place in places.items():
+            if place.recording in last and holds(real, place):
+                del last[place.recording]
+        lost = set(last.values())
+        found = {
+            path: _listing(path, states[real], places.get(real)) for path, real in files.items()
         }
         return [
             listing
-            for listing in found
+            for path, listing in found.items()
             if listing.state != "missing"
-            or not (listing.id in moved or (listing.id is None and not self._matters(listing)))
+            or (files[path] in lost and (listing.id or listing.corrections))
+            or (path == self.root and listing.id is None)
         ]
+
+    def find_id(self, prefix: str) -> Listing | None:
+        """The file that has, or last had, the audio whose digest begins with `prefix`."""
+        listings, places = self.listings(), self.index.catalogue.places()
+        files, origin = self.files(places), self.index.catalogue.origin_of(prefix)
+        ranked: dict[Listing, tuple[bool, bool, bool, int]] = {}
+        order = {real: number for number, real in enumerate(places)}
+        for listing in listings:
+            if prefix and (place := places.get(real := files.get(listing.path, ""))):
+                exact = place.recording.startswith(prefix)
+                if exact or place.origin == origin:
+                    there = listing.state != "missing"
+                    ranked[listing] = (listing.searchable, there, exact, order[real])
+        return max(ranked, key=ranked.__getitem__, default=None)
 
     def files(self, places: Mapping[str, Place] | None = None) -> dict[Path, str]:
         """Each path as the user would write it, in order, with the real one that it leads to."""
@@ -65,6 +82,8 @@ class Shelf:
             return {Path(real): real for real in sorted(known)}
         top = os.path.realpath(self.root)
         if not os.path.isdir(top):  # noqa: PTH112 (which takes a name of any length)
+            if self._is_folder:
+                raise InputError(f"the folder {self.root} was moved or deleted; open it anew")
             return {self.root: top}
         inside = top.rstrip(os.sep) + os.sep
         files = dict(_with_real_paths(media_files(self.root)))
@@ -76,24 +95,31 @@ class Shelf:
                 files[self.root / real.removeprefix(inside)] = real
         return dict(sorted(files.items(), key=lambda file: file[0].parts))
 
-    def _matters(self, listing: Listing) -> bool:
-        return bool(listing.corrections) or listing.path == self.root
-
-    def _recognise(self, states: dict[str, os.stat_result | None], known: dict[str, Place]) -> bool:
-        """Hash the files that may be known recordings, moved or touched. Whether any was."""
+    def _recognised(
+        self, states: dict[str, os.stat_result | None], known: dict[str, Place]
+    ) -> dict[str, Place]:
+        """The places, after hashing the files that may be known recordings, moved or touched."""
         unsure = {
-            real: state.st_size
+            real: state
             for real, state in states.items()
             if state and (real not in known or known[real].stamp != stamp_of(state))
         }
         sizes = self.index.catalogue.sizes() if unsure else set()
-        alike = [real for real, size in unsure.items() if size in sizes]
-        for real in alike:
-            try:
-                self.index.entry(real).note_place()
-            except AudioError:
-                continue  # It is listed as not indexed, and indexing it says what is wrong.
-        return bool(alike)
+        digests = {}
+        for real in (real for real, state in unsure.items() if state.st_size in sizes):
+            # An unreadable file is listed as not indexed, and indexing it says what is wrong.
+            with suppress(AudioError, StoreError):
+                entry = self.index.entry(real)
+                digests[real] = entry.digest
+                entry.note_place()
+        if not digests:
+            return known
+        places = self.index.catalogue.places()
+        by_digest = {place.recording: place for place in places.values()}
+        for real, digest in digests.items():  # A read-only index could not note them.
+            if digest in by_digest:
+                places[real] = replace(by_digest[digest], stamp=stamp_of(unsure[real]))
+        return places
 
 
 def holds(real: str, place: Place) -> bool:

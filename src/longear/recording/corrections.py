@@ -2,15 +2,19 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from longear.errors import InputError
 from longear.reasoning.reasoner import END_SLACK
-from longear.recording.rewording import ROUNDING, language_at, replacements, reword, words_in
+from longear.recording import rewording
+from longear.recording.rewording import ROUNDING, Replacement, language_at, words_in
 from longear.span import Span, format_time, hull, parse_span, parse_time
 from longear.store.corrections import Change, Correction
 from longear.store.corrections.anchors import Anchor, reaching
-from longear.store.corrections.events import EventChange
+from longear.store.corrections.events import CERTAIN, EventChange, neighbours
 from longear.store.corrections.names import Attribution, Naming, speaking_times
+from longear.store.corrections.spelling import Spelling
+from longear.store.corrections.text import Patch
 from longear.store.speakers import pick, speakers_in
 from longear.tracks.labels import TRACKS, Track
 from longear.tracks.records import Event, Tracks, join_words
@@ -28,19 +32,29 @@ VOICE_SAMPLES = 50  # stretches of speech that are enough to know a voice again
 def text(tracks: Tracks, where: Where, typed: str) -> Draft:
     span, typed = _span(tracks, where), _checked(typed, "text", MAX_TEXT)
     old = words_in(tracks.speech, span)
-    if not (old or typed):
+    if old or typed:
+        patch = rewording.reword(tracks.speech, span, old, typed)
+    elif old := [word for word in tracks.hesitations if span.covers(word.middle)]:
+        patch = Patch(Anchor.of(old, tracks.speech), (), language_at(tracks.speech, span))
+    else:
         raise InputError(f"there are no words in {span.clock(1)} to delete; choose another span")
-    patch = reword(tracks.speech, span, old, typed)
+    if not typed:
+        patch = replace(patch, cleared=(*patch.cleared, *_left_hanging(tracks, patch.anchor)))
     before = join_words((word.text for word in old), language_at(tracks.speech, span))
     return Correction(patch.anchor.start, patch.anchor.end, "text", before, typed), [patch]
 
 
 def spelling(tracks: Tracks, old: str, new: str) -> Draft:
-    old, new = (_checked(words, "text", MAX_TEXT) for words in (old, new))
-    if not (patches := list(replacements(tracks.speech, old, new)) if old else []):
+    asked = _spelling(old, new)
+    if not (patches := list(rewording.replacements(tracks.speech, asked)) if asked.old else []):
         raise InputError(f"the transcript has no {old!r} to replace; give whole words from it")
     span = hull(patch.anchor for patch in patches)
-    return Correction(span.start, span.end, "text", old, new), patches
+    return Correction(span.start, span.end, "text", asked.old, asked.new), patches
+
+
+def preview_spelling(tracks: Tracks, old: str, new: str) -> list[Replacement]:
+    asked = _spelling(old, new)
+    return list(rewording.preview(tracks.speech, asked)) if asked.old else []
 
 
 def speaker(tracks: Tracks, where: Where, who: str | int) -> Draft:
@@ -55,7 +69,8 @@ def speaker(tracks: Tracks, where: Where, who: str | int) -> Draft:
         chosen = pick(speakers, name)
         name, times = chosen.name, speaking_times(tracks.speech, chosen.name)
         voice = sorted(sorted(times, key=lambda time: -time.duration)[:VOICE_SAMPLES])
-        change = Attribution(anchor, name, []) if chosen.named else Attribution(anchor, None, voice)
+        made_up = chosen.named and chosen.voice is None  # by the user, and heard by no model
+        change = Attribution(anchor, name if chosen.named else None, [] if made_up else voice)
     near = tracks.speech[reaching(tracks.speech, anchor)]
     before = ", ".join(dict.fromkeys(u.speaker for u in near if u.speaker and u.overlap(anchor)))
     return Correction(anchor.start, anchor.end, "speaker", before, name), [change]
@@ -78,12 +93,11 @@ def event(tracks: Tracks, track: Track, old: Event | None, new: Event | None) ->
             raise InputError("the event's label is empty; name what is heard")
         # What was measured of a piece of music holds when it is moved, but not for another thing.
         traits = old.traits if old and old.label == label else ()
-        new = Event(span.start, span.end, label, 1.0, traits)
-    if not (both := [e for e in (old, new) if e]):
-        raise InputError("give the event to change, the new one, or both")
-    span = hull(both)
+        new = Event(span.start, span.end, label, CERTAIN, traits)
+    change = EventChange(track, old, new, neighbours(getattr(tracks, track), old, new))
+    span = hull(e for e in (old, new) if e)
     before, after = (f"{e.label} {e.clock(1)}" if e else "" for e in (old, new))
-    return Correction(span.start, span.end, "event", before, after), [EventChange(track, old, new)]
+    return Correction(span.start, span.end, "event", before, after), [change]
 
 
 def event_at(tracks: Tracks, where: Where, label: str | None) -> tuple[Track, Event]:
@@ -101,6 +115,21 @@ def event_at(tracks: Tracks, where: Where, label: str | None) -> tuple[Track, Ev
             "longear export --format audacity lists them"
         )
     return max(near, key=lambda pair: span.pad(NEAR / 2).iou(pair[1]))
+
+
+def _spelling(old: str, new: str) -> Spelling:
+    return Spelling(_checked(old, "text", MAX_TEXT), _checked(new, "text", MAX_TEXT))
+
+
+def _left_hanging(tracks: Tracks, deleted: Span) -> list[Span]:
+    """The hesitations that open or close an utterance which is deleted whole."""
+    hanging = []
+    for word in tracks.hesitations[reaching(tracks.hesitations, deleted.pad(NEAR))]:
+        near = tracks.speech[reaching(tracks.speech, word.pad(NEAR))]
+        own = min(near, key=word.gap, default=None)
+        if own and deleted.start <= own.start and own.end <= deleted.end:
+            hanging.append(word.span)
+    return hanging
 
 
 def _checked(typed: str, what: str, most: int) -> str:

@@ -23,16 +23,17 @@ from longear.reasoning import (
     Settings,
     Traced,
 )
-from longear.recording import corrections
+from longear.recording import corrections, exchange
 from longear.recording.corrections import Draft, Where
 from longear.recording.likeness import Example, find_like
 from longear.recording.options import Options
-from longear.recording.reidentification import inherit
+from longear.recording.reidentification import reidentify
+from longear.recording.rewording import Replacement
 from longear.span import Span, parse_time
 from longear.store import Entry, Index
 from longear.store.corrections import Correction
-from longear.store.inheritance import Inheritance
 from longear.store.speakers import Speaker, speakers_in
+from longear.store.versions import Versions
 from longear.thinkers.factory import ThinkerMaker, admit, thinker_maker
 from longear.tracks.labels import Track
 from longear.tracks.records import Event, Tracks, Utterance
@@ -47,13 +48,15 @@ def open(
     chosen = Options.of(options, entry.options)
     make_thinker = thinker_maker(chosen)  # which refuses a bad URL at once
     admit(chosen, entry.path, chosen.audio_tracks)
-    inherit(entry, options, progress)
+    reidentify(entry, options, progress)
     current = is_current(entry, chosen := Options.of(options, entry.options))
     with nullcontext() if current else alone(entry, progress):
         if not current:  # Whoever was waited for may have chosen other options.
             index(entry, chosen := Options.of(options, entry.options), progress)
         # Only now, so that a mistyped model's name is not what later commands fall back on.
         entry.remember(chosen.to_remember())
+    if not current:  # A new recording has a fingerprint only now.
+        reidentify(entry, options, progress)
     return Recording(entry, chosen, make_thinker)
 
 
@@ -176,6 +179,10 @@ class Recording:
         """Replace those whole words, in any case, wherever they are said."""
         return self._correct(corrections.spelling(self.tracks, old, new))
 
+    def preview_spelling(self, old: str, new: str) -> list[Replacement]:
+        """Each place that `correct_spelling` would change. Nothing is stored."""
+        return corrections.preview_spelling(self.tracks, old, new)
+
     def correct_speaker(self, where: Where, who: str | int) -> Correction:
         """Give an utterance or a span to a speaker: by number, by name, or by a new name."""
         return self._correct(corrections.speaker(self.tracks, where, who))
@@ -196,16 +203,28 @@ class Recording:
     @property
     def stranded(self) -> list[Correction]:
         """Corrections to other audio that was at this path. They are kept, and not applied."""
-        return Inheritance(self.entry).stranded()
+        return Versions(self.entry).unapplied()
 
     def undo(self, id: int | None = None) -> Correction:
         """Take back the correction with that `id`, or else the latest."""
-        chosen = [correction for correction in self.corrections if id in (None, correction.id)]
-        if not chosen:
-            which = "no correction" if id is None else f"no correction {id}"
-            raise InputError(f"{self.path} has {which}; longear correct list shows those it has")
-        self.entry.undo(chosen[-1])
-        return chosen[-1]
+        return self._switch(self.corrections, id, undone=True)
+
+    @property
+    def undone(self) -> list[Correction]:
+        """The corrections that can be redone, in the order in which they were undone."""
+        return self.entry.undone()
+
+    def redo(self, id: int | None = None) -> Correction:
+        """Put back the undone correction with that `id`, or else the last that was undone."""
+        return self._switch(self.undone, id, undone=False)
+
+    def export_corrections(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The corrections and names as JSON, which is also written to any `path`."""
+        return exchange.export_corrections(self.entry, path)
+
+    def import_corrections(self, path: str | os.PathLike[str]) -> exchange.Imported:
+        """Add exported corrections to the same audio, in any format. Those it has are skipped."""
+        return exchange.import_corrections(self.entry, path)
 
     def prepare(self, progress: Progress = no_progress) -> None:
         """Work out now what the first query would otherwise wait for."""
@@ -248,3 +267,13 @@ class Recording:
 
     def _correct(self, draft: Draft) -> Correction:
         return self.entry.correct([draft])[0]
+
+    def _switch(self, among: list[Correction], id: int | None, undone: bool) -> Correction:
+        if not (chosen := [correction for correction in among if id in (None, correction.id)]):
+            which = "no correction" if id is None else f"no correction {id}"
+            raise InputError(
+                f"{self.path} has {which} to {'undo' if undone else 'redo'}; "
+                "longear correct list shows those it has"
+            )
+        self.entry.switch(chosen[-1], undone)
+        return chosen[-1]

@@ -1,122 +1,111 @@
 """The same audio in other bytes: a file whose tags were edited, or that was saved again.
 
-A recording is known by its bytes, so such a file is a new one. Its spectrum is compared with that
-of the recordings that it may have come from, second by second.
+A recording is known by its bytes, so such a file is a new one. Its fingerprint is compared with
+those of what its path held before, and of the few recordings that a lookup gives.
 
-    the very same samples      it takes their tracks and corrections, and is not transcribed again
-    mostly the same sound      it takes the corrections that lie where the sound is the same
+    the very same samples      it takes their tracks too, and is not transcribed again
+    the same sound             it takes the corrections, less what lies in an edited stretch
     anything else              nothing; the corrections stay with the earlier audio
+
+No correction of the earlier recording is ever changed or deleted.
 """
 
-import os
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from longear.indexing.pipeline import frames
+from longear.errors import StoreError
 from longear.jobs import Progress
 from longear.recording.options import Options
 from longear.store import Entry
-from longear.store.corrections import Correction
-from longear.store.inheritance import Forerunner, Inheritance
+from longear.store.corrections.restriction import restricted
+from longear.store.fingerprint import Comparison, Fingerprint
+from longear.store.versions import Versions
 
-Bands = NDArray[np.uint8]
-
-RATE = 25  # frames of `bands` a second
-SAME_LENGTH = 0.5  # seconds; encoders pad the ends
-LOW_BANDS = 24  # up to about 2.5 kHz, which every codec and telephone keeps
-DELAY = 3  # frames by which an encoder may have moved it all; a correction takes that in its stride
-SMOOTHING = 5  # frames
-DEPTH = 35.0  # dB under the loud parts; below that, codecs and noise filters do as they like
-# In dB of mean difference over a second. Another codec, gain or sample rate stays under this, and
-# the same speech a fifth of a second out of place is well over it.
-ALIKE = 3.5
+# The share of the sound that must be unchanged. A path that it had is evidence too.
+UNCHANGED_IN_PLACE, UNCHANGED_ELSEWHERE = 0.5, 0.8
 
 
-def inherit(entry: Entry, options: Mapping[str, Any], progress: Progress) -> None:
-    """Take over what is known of the same audio. With no forerunner, this reads no audio."""
-    succession = Inheritance(entry)
-    fresh = entry.settings("sounds") is None and not entry.corrections()
-    here = succession.at_this_path(again=fresh)
-    forerunners = here + _elsewhere(succession, entry) if fresh else here
-    for old in forerunners:
-        chosen = Options.of(options, old.options if fresh else entry.options)
-        if (fresh or old.corrections) and _take(succession, entry, old, chosen, fresh, progress):
-            break
-    if here:
-        succession.settle()
+@dataclass(frozen=True)
+class _Match:
+    entry: Entry
+    identical: bool
+    comparison: Comparison
+
+    @property
+    def rank(self) -> tuple[bool, str]:
+        """The very same samples come first, and then whichever was corrected last."""
+        header = self.entry.log.header(strict=False)
+        return self.identical, header.changed if header else ""
 
 
-def _elsewhere(succession: Inheritance, entry: Entry) -> list[Forerunner]:
-    """Tag editors rename files too, and a converted file has another suffix."""
-    length = entry.source().estimated_duration
-    return [old for old in succession.lasting(length, SAME_LENGTH) if old.corrections or _gone(old)]
+def reidentify(entry: Entry, options: Mapping[str, Any], progress: Progress) -> None:
+    """Take over what is known of the same audio. With nothing to compare, this reads no audio."""
+    indexed = entry.settings("sounds") is not None
+    with suppress(StoreError) if indexed else nullcontext():  # It opens on a full disk too.
+        _reidentify(entry, indexed, options, progress)
 
 
-def _gone(old: Forerunner) -> bool:
-    """A file whose folder is missing too may be on a disk that is not plugged in."""
-    return all(Path(path).parent.is_dir() and not os.path.lexists(path) for path in old.paths)
+def _reidentify(
+    entry: Entry, indexed: bool, options: Mapping[str, Any], progress: Progress
+) -> None:
+    versions, unknown = Versions(entry), not indexed or entry.origin is None
+    earlier = versions.at_this_path(again=unknown)
+    if not (earlier or unknown):
+        return
+    if (fingerprint := entry.fingerprint) is None:
+        if not (
+            earlier or (not indexed and versions.any_lasting(entry.source().estimated_duration))
+        ):
+            return  # Indexing takes the fingerprint, and it is looked up afterwards.
+        chosen = Options.of(options, entry.options or (earlier[0].options if earlier else {}))
+        fingerprint = _measured(entry, chosen, progress)
 
-
-def _take(
-    succession: Inheritance,
-    entry: Entry,
-    old: Forerunner,
-    chosen: Options,
-    fresh: bool,
-    progress: Progress,
-) -> bool:
-    """Whether `old` is mostly the same audio."""
-    if not (blocks := [block["bands"] for block in succession.frames(old)]):
-        return False
-    if entry.duration is None:
-        entry.save_audio(entry.source(chosen.audio_tracks))
-    before, now = np.concatenate(blocks), frames(entry, chosen, progress)["bands"]
-    identical = np.array_equal(before, now)
-    alike, telling = _aligned(before, now)
-    if not (identical or alike[telling].sum() > telling.sum() / 2):
-        return False
-    fitting = [c.id for c in old.corrections if identical or _fits(c, alike)]
-    whole = abs(len(before) - len(now)) <= SAME_LENGTH * RATE and bool(alike.all())
-    drop = whole and len(fitting) == len(old.corrections) and _gone(old)
-    succession.take(old, fitting, identical and fresh, drop)
-    return True
-
-
-def _aligned(before: Bands, now: Bands) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """The comparison at whichever delay makes the two most alike."""
-    delays = (
-        delay for delay in range(-DELAY, DELAY + 1) if abs(delay) < min(len(before), len(now))
+    sources = _matches(earlier, fingerprint, UNCHANGED_IN_PLACE)
+    others = versions.resembling(fingerprint) if unknown else []
+    elsewhere = sorted(
+        _matches(others, fingerprint, UNCHANGED_ELSEWHERE), key=lambda m: m.rank, reverse=True
     )
-    tries = (_compare(before[max(0, -delay) :], now[max(0, delay) :]) for delay in delays)
-    return max(tries, key=lambda compared: compared[0].mean())
+    if not any(each.log.path.exists() for each in (entry, *(match.entry for match in sources))):
+        sources += [match for match in elsewhere if match.entry.log.path.exists()][:1]
+    for match in reversed(sources):
+        records = (restricted(r, match.comparison.changed) for r in match.entry.log.records())
+        entry.merge(filter(None, records))
+
+    # Tag editors rename files too, and a converted file has another suffix.
+    gone = [match for match in elsewhere if versions.is_gone(match.entry)]
+    for match in sources + gone if not indexed else ():
+        versions.take_options(match.entry)
+        if match.identical and entry.settings("sounds") is None:
+            versions.take_tracks(match.entry)
+    for match in gone:
+        if not match.comparison.changed and _holds_all(entry, match.entry):
+            versions.take_place(match.entry)
+    versions.set_origin(next((match.entry for match in sources + elsewhere), entry))
+    versions.mark_compared()
 
 
-def _compare(before: Bands, now: Bands) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each second that both have: whether they sound alike, and whether either sounds."""
-    count = min(len(before), len(now))
-    old, new = _loudness(before[:count]), _loudness(now[:count])
-    seconds = np.arange(0, len(old), RATE // SMOOTHING)
-    sounding = np.add.reduceat((np.maximum(old, new) > 0).sum(1), seconds)
-    difference = np.add.reduceat(np.abs(old - new).sum(1), seconds)
-    # A few faint cells are no evidence, so they are set against a fair share of the whole.
-    return difference < ALIKE * np.maximum(sounding, 2 * LOW_BANDS), sounding > 0
+def _measured(entry: Entry, options: Options, progress: Progress) -> Fingerprint:
+    source = entry.source(options.audio_tracks)
+    for block in source.blocks():
+        progress("Comparing", block.end, max(block.end, source.estimated_duration))
+    entry.save_audio(source)
+    assert source.fingerprint
+    return source.fingerprint
 
 
-def _loudness(bands: Bands) -> NDArray[np.float32]:
-    """Decibels above a floor that follows the recording's own gain."""
-    power = np.power(np.float32(10), bands[:, :LOW_BANDS] / np.float32(20))
-    level = 10 * np.log10(np.add.reduceat(power, np.arange(0, len(power), SMOOTHING)))
-    above: NDArray[np.float32] = (level - np.quantile(level.max(1), 0.9) + DEPTH).clip(0)
-    return above
-
-
-def _fits(correction: Correction, alike: NDArray[np.bool_]) -> bool:
-    """A name goes with a whole voice. Anything else needs its own stretch unchanged."""
-    own = alike[int(correction.start) : int(correction.end) + 1]
-    return correction.kind == "name" or (
-        correction.end <= len(alike) + DELAY / RATE and bool(own.all())
+def _matches(entries: Iterable[Entry], fingerprint: Fingerprint, least: float) -> list[_Match]:
+    matches = (
+        _Match(entry, theirs.is_identical(fingerprint), theirs.compare(fingerprint))
+        for entry in entries
+        if (theirs := entry.fingerprint)
     )
+    return [match for match in matches if match.comparison.unchanged > least]
+
+
+def _holds_all(entry: Entry, other: Entry) -> bool:
+    return {r.key for r in other.log.applied()} <= {r.key for r in entry.log.records()}
+
+
+inherit = reidentify

@@ -21,7 +21,7 @@ from longear import jobs
 from longear.errors import AudioError, ClusterError, LongearError
 from longear.models import hub
 from longear.recording.options import Options
-from longear.recording.reidentification import inherit
+from longear.recording.reidentification import reidentify
 from longear.store import SCHEMA_VERSION, Entry, Index, transfer
 
 # What changes results, and so goes to the workers. Keys to servers never do.
@@ -64,8 +64,7 @@ class _Outcome:
 class _Remote(jobs.Workers):
     def __init__(self, cluster: jobs.Cluster) -> None:
         self._cluster, self._index = cluster, Index()
-        self._sent: dict[Future[Any], tuple[Entry, int]] = {}
-        """Each task's recording, and its revision when it left."""
+        self._sent: dict[Future[Any], Entry] = {}
 
     @property
     def ahead(self) -> int:
@@ -73,7 +72,7 @@ class _Remote(jobs.Workers):
 
     def submit(self, work: Callable[[Any], Any], item: Any, /) -> Future[Any]:
         entry = self._index.entry(item.path)
-        inherit(entry, item.options, jobs.no_progress)  # from files that only this index knows
+        reidentify(entry, item.options, jobs.no_progress)  # from files that only this index knows
         chosen, stored = Options.of(item.options, entry.options), transfer.pack(entry)
         # As they were read here: a glossary's terms and not its file, a model's whole path.
         options = {name: getattr(chosen, name) or given for name, given in item.options.items()}
@@ -89,17 +88,19 @@ class _Remote(jobs.Workers):
             {name: os.environ.get(name) for name in _SETTINGS},
         )
         future = self._cluster.submit(_perform, errand)
-        self._sent[future] = entry, stored.revision if stored else 0
+        self._sent[future] = entry
         return future
 
     def wait(self, futures: Collection[Future[Any]], /) -> None:
         self._cluster.wait(futures)
 
     def collect(self, future: Future[Any], /) -> Any:
-        entry, revision = self._sent.pop(future)
+        entry = self._sent.pop(future)
         outcome: _Outcome = self._cluster.collect(future)
         if outcome.made:
-            transfer.take_back(entry, outcome.made, revision)
+            transfer.take_back(entry, outcome.made)
+            if entry.fingerprint:
+                reidentify(entry, {}, jobs.no_progress)
         if outcome.error is None:
             return outcome.result
         name, message = entry.path.name, str(outcome.error)

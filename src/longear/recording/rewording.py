@@ -2,18 +2,28 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import accumulate
 
 from longear.span import Span, hull
 from longear.store.corrections.anchors import Anchor, bare, characters, reaching, split, spread
-from longear.store.corrections.text import Patch
-from longear.text.lexical import HAN, is_chinese
+from longear.store.corrections.spelling import Spelling
+from longear.store.corrections.text import Patch, reworded
+from longear.text.lexical import is_chinese
 from longear.tracks.records import UNSPACED, UNSPACED_LANGUAGES, Utterance, Word, join_words
 
 USUAL_WORD = 0.3  # seconds that an added word takes, where a pause has room for it
 SHORTEST_WORD = 0.06  # seconds; with less, it takes time from its neighbours
 ROUNDING = 0.002  # seconds that a time may have moved on its way through JSON
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement(Span):
+    """One place where a spelling would be replaced, with its utterance before and after."""
+
+    before: str
+    after: str
 
 
 def words_in(speech: Sequence[Utterance], span: Span) -> list[Word]:
@@ -37,25 +47,37 @@ def reword(speech: Sequence[Utterance], span: Span, old: Sequence[Word], text: s
     language = _language(text, heard, join_words((word.text for word in old), heard))
     parts = [part for word in old for part in characters(word, heard)]
     texts = split(text, language)
-    new = _roomy(list(_timed(parts, texts, _room(speech, span, old))))
-    return Patch(Anchor.of([*old, *new], speech), tuple(new), language)
+    timed, cleared = _timed(parts, texts, _room(speech, span, old))
+    new = _roomy(timed)
+    return Patch(Anchor.of([*old, *new], speech), tuple(new), language, tuple(cleared))
 
 
-def replacements(speech: Sequence[Utterance], old: str, new: str) -> Iterator[Patch]:
-    """`new` for `old`, wherever an utterance has those whole words in any case."""
-    letter = rf"(?!{HAN.pattern})\w"
-    edge = rf"(?:(?<!{letter})|(?!{letter}))"
-    pattern = re.compile(edge + re.escape(old) + edge, re.IGNORECASE)
+def replacements(speech: Sequence[Utterance], spelling: Spelling) -> Iterator[Patch]:
+    """A patch for each place where an utterance has the old words."""
     for utterance in speech:
-        found = [match for match in pattern.finditer(utterance.text) if match[0] != new]
+        found = spelling.matches(utterance.text, utterance.language)
         places = _places(utterance) if found else []
         for first, stop in _word_ranges(places, found):
             words = utterance.words[first:stop]
-            text = pattern.sub(
-                lambda _: new, utterance.text[places[first][0] : places[stop - 1][1]]
-            )
+            heard = utterance.text[places[first][0] : places[stop - 1][1]]
+            text = spelling.apply(heard, utterance.language)
             # A deleted word takes its comma with it.
-            yield reword(speech, hull(words), words, text if new or bare(text) else "")
+            patch = reword(speech, hull(words), words, text if spelling.new or bare(text) else "")
+            yield replace(patch, spelling=spelling)
+
+
+def preview(speech: Sequence[Utterance], spelling: Spelling) -> Iterator[Replacement]:
+    """What `replacements` would make of each utterance, once for each place in it."""
+    for utterance in speech:
+        if found := spelling.matches(utterance.text, utterance.language):
+            patched, places = [utterance], _places(utterance)
+            for patch in replacements([utterance], spelling):
+                patch.apply(patched, [])
+            after = join_words((part.text for part in patched), utterance.language)
+            for match in found:
+                ((first, stop),) = _word_ranges(places, [match])
+                span = hull(utterance.words[first:stop])
+                yield Replacement(span.start, span.end, utterance.text, after)
 
 
 def _places(utterance: Utterance) -> list[tuple[int, int]]:
@@ -98,18 +120,23 @@ def _room(speech: Sequence[Utterance], span: Span, old: Sequence[Word]) -> Span:
     return Span(start, end)
 
 
-def _timed(old: Sequence[Word], texts: Sequence[str], room: Span) -> Iterator[Word]:
+def _timed(old: Sequence[Word], texts: Sequence[str], room: Span) -> tuple[list[Word], list[Span]]:
+    """The new words, and the stretches in which words were added or deleted."""
+    words, cleared = list[Word](), list[Span]()
     matcher = SequenceMatcher(None, [bare(w.text) for w in old], [*map(bare, texts)], False)
     for _, first, stop, begin, end in matcher.get_opcodes():
         gone, come = old[first:stop], texts[begin:end]
         if len(gone) == len(come):
-            yield from (Word(w.start, w.end, text) for w, text in zip(gone, come, strict=True))
+            words += map(reworded, gone, come)
             continue
         earliest = old[first - 1].end if first else room.start
         free = Span(earliest, max(earliest, old[stop].start if stop < len(old) else room.end))
         point = free.start if first else free.end  # beside the word that it belongs with
         core = hull(gone) if gone else Span(point, point) if old else free
-        yield from spread(come, _grown(core, USUAL_WORD * len(come), free))
+        core = _grown(core, USUAL_WORD * len(come), free)
+        words += spread(come, core)
+        cleared.append(core if come else free)
+    return words, cleared
 
 
 def _grown(span: Span, seconds: float, bounds: Span) -> Span:
@@ -124,8 +151,13 @@ def _roomy(words: list[Word]) -> list[Word]:
         first, stop = index, index + 1
         while words[stop - 1].end - words[first].start < SHORTEST_WORD * (stop - first):
             if stop - first == len(words):
-                return spread([word.text for word in words], hull(words))
+                return _evened(words)
             first, stop = max(0, first - 1), min(len(words), stop + 1)
         if stop - first > 1:
-            words[first:stop] = spread([w.text for w in words[first:stop]], hull(words[first:stop]))
+            words[first:stop] = _evened(words[first:stop])
     return words
+
+
+def _evened(words: Sequence[Word]) -> list[Word]:
+    times = spread([word.text for word in words], hull(words))
+    return [replace(w, start=t.start, end=t.end) for w, t in zip(words, times, strict=True)]

@@ -109,7 +109,7 @@ def batches(span: Span) -> Span:
 
 
 def _ledger(entry: Entry, revision: int | None) -> StoredLedger[Arrays]:
-    return entry.arrays("gist", {"version": [VERSION, VERSIONS["meaning"], BATCH], "of": revision})
+    return entry.cache("gist", {"version": [VERSION, VERSIONS["meaning"], BATCH], "of": revision})
 
 
 def _document(entry: Entry, tracks: Tracks) -> Document:

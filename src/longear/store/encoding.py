@@ -30,7 +30,7 @@ def _plain(value: Any) -> object:
     return [getattr(value, field.name) for field in fields(value)]
 
 
-def _utterance(
+def read_utterance(
     start: float, end: float, text: str, language: str, words: list[Any], speaker: str | None
 ) -> Utterance:
     return Utterance(start, end, text, language, tuple(Word(*word) for word in words), speaker)
@@ -47,8 +47,8 @@ def _voice(
 
 
 READERS: Mapping[str, Callable[..., Any]] = {
-    "transcript": _utterance,  # speech before it is given to speakers
-    "speech": _utterance,
+    "transcript": read_utterance,  # speech before it is given to speakers
+    "speech": read_utterance,
     "sounds": read_event,
     "music": read_event,
     "ambience": read_event,

@@ -4,10 +4,9 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,9 +14,12 @@ from longear import audio
 from longear.errors import AudioError, StoreError
 from longear.models.arrays import Arrays
 from longear.store.catalogue import Catalogue, stamp_of
-from longear.store.corrections import Change, Correction, corrected, read_changes
-from longear.store.database import Database, home
+from longear.store.corrections import Change, Correction, Transcript, corrected
+from longear.store.corrections.log import Log, Record, Whereabouts
+from longear.store.database import Database
 from longear.store.encoding import READERS, read_arrays, read_records, to_json, write_arrays
+from longear.store.fingerprint import Fingerprint, FingerprintingSource
+from longear.store.folder import INDEX, home
 from longear.store.ledger import StoredLedger
 from longear.tracks.records import Tracks
 
@@ -25,14 +27,12 @@ Result = TypeVar("Result")
 Settings = Mapping[str, Any]
 """The model and settings that a result depends on. They must convert to JSON."""
 
-CORRECTIONS = "SELECT start, stop, kind, old, new, id, made FROM corrections"
-
 
 class Index:
     """Everything known of all recordings. Several processes may use it at once."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._database = Database((folder or home()) / "index.sqlite")
+        self._database = Database((folder or home()) / INDEX)
         self.catalogue = Catalogue(self._database)
 
     def entry(self, path: str | os.PathLike[str]) -> "Entry":
@@ -45,7 +45,8 @@ class Index:
             return Entry(self._database, path, digest, stamp)
         entry = Entry(self._database, path, _digest(path), stamp, place)
         if entry.duration is not None:
-            entry.note_place()
+            with suppress(StoreError):  # On a full or read-only disk, it is hashed each time.
+                entry.note_place()
         return entry
 
     def known(self, path: Path, digest: str) -> "Entry":
@@ -65,6 +66,11 @@ class Entry:
         """Whether a track has been saved through this entry."""
         self._database, self._stamp = database, stamp
         self._seen = (new_place, stamp) if new_place else None
+        self.log = Log(database.path.parent, digest)
+
+    @property
+    def real_path(self) -> Path:
+        return self._file.resolve()
 
     @property
     def duration(self) -> float | None:
@@ -75,7 +81,20 @@ class Entry:
     def revision(self) -> int | None:
         """Changes whenever any process saves a track or changes the corrections."""
         revision: int | None = self._value("revision FROM recordings")
-        return revision
+        header = self.log.header(strict=False)
+        return header.revised(revision) if header else revision
+
+    @property
+    def origin(self) -> str | None:
+        """The digest of the first known version of this audio, once that has been looked up."""
+        origin: str | None = self._value("origin FROM recordings")
+        return origin
+
+    @property
+    def fingerprint(self) -> Fingerprint | None:
+        query = "SELECT frames, checksum FROM fingerprints WHERE recording = ?"
+        rows = self._database.rows(query, self.digest)
+        return Fingerprint(*rows[0]) if rows else None
 
     @property
     def options(self) -> dict[str, Any]:
@@ -88,6 +107,8 @@ class Entry:
             with self.writing() as connection:
                 query = "UPDATE recordings SET options = ? WHERE recording = ?"
                 connection.execute(query, (to_json(options), self.digest))
+                if records := self.log.records():
+                    self.log.write(records, self._whereabouts())
 
     def settings(self, track: str) -> dict[str, Any] | None:
         """What `track` was made with, or None if it has not been made."""
@@ -108,7 +129,7 @@ class Entry:
         self.changed = True
 
     def save_audio(self, source: "audio.Source") -> None:
-        """Keep what a pass over the whole file found: its duration, damage and seek marks."""
+        """Keep what a pass over the whole file found: duration, damage, seek marks, fingerprint."""
         settings = {"tracks": [track.number for track in source.tracks]}
         duration = source.duration
         marks = self.arrays("audio", {})
@@ -117,9 +138,12 @@ class Entry:
             query = "UPDATE recordings SET duration = ? WHERE recording = ?"
             connection.execute(query, (duration, self.digest))
             self._save(connection, {"damage": settings}, {"damage": source.damage})
+            if isinstance(source, FingerprintingSource) and source.fingerprint:
+                source.fingerprint.insert(connection, self.digest)
+                self.log.keep(source.fingerprint)
 
-    def source(self, tracks: Sequence[int] | None = None) -> "audio.Source":
-        return audio.Source(
+    def source(self, tracks: Sequence[int] | None = None) -> FingerprintingSource:
+        return FingerprintingSource(
             self._named, tracks, self.arrays("audio", {}).get("marks"), self._verify
         )
 
@@ -128,39 +152,52 @@ class Entry:
         if (duration := self.duration) is None:
             raise StoreError(f"{self.path} has not been indexed; run longear index on it")
         stored = {f.name: self.load(f.name) for f in fields(Tracks) if f.name in READERS}
-        query = "SELECT kind, changes FROM corrections WHERE recording = ? ORDER BY id"
-        rows = self._database.rows(query, self.digest)
-        return corrected(
-            Tracks(duration, **stored), [c for row in rows for c in read_changes(*row)]
-        )
+        changes = [change for record in self.log.applied() for change in record.changes]
+        return corrected(Tracks(duration, **stored), changes)
 
     def corrections(self) -> list[Correction]:
         """In the order in which they were made."""
-        rows = self._database.rows(f"{CORRECTIONS} WHERE recording = ? ORDER BY id", self.digest)
-        return [Correction(*row) for row in rows]
+        return [record.correction for record in self.log.applied()]
+
+    def undone(self) -> list[Correction]:
+        """Those that can be redone, in the order in which they were undone."""
+        records = (record for record in self.log.records() if record.undone and record.rows)
+        return [record.correction for record in sorted(records, key=lambda r: r.changed)]
+
+    def transcript(self) -> Transcript | None:
+        """The user's own transcript, if they gave one."""
+        given = [r for r in self.log.applied() if r.correction.kind == "transcript"]
+        changes = given[-1].changes if given else []
+        return next((change for change in changes if isinstance(change, Transcript)), None)
 
     def correct(self, drafts: Sequence[tuple[Correction, Sequence[Change]]]) -> list[Correction]:
         """Add corrections, all at once, and give them back with their numbers."""
-        made, added = datetime.now(UTC).isoformat(timespec="milliseconds"), []
-        query = "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
-        with self.writing(durable=True) as connection:
-            for new, changes in drafts:
-                row = (new.kind, made, new.start, new.end, new.old, new.new, to_json(changes))
-                number = connection.execute(query, (self.digest, *row)).lastrowid
-                added.append(replace(new, id=number or 0, made=made))
-        return added
+        return self.merge(Record.new(*draft) for draft in drafts)
 
-    def undo(self, correction: Correction) -> None:
-        with self.writing(durable=True) as connection:
-            connection.execute("DELETE FROM corrections WHERE id = ?", (correction.id,))
+    def switch(self, correction: Correction, undone: bool) -> None:
+        """Undo a correction, or redo it in its old place among the others."""
+        records = (r for r in self.log.records() if r.correction.id == correction.id)
+        self.merge(record.switched(undone) for record in records)
+
+    def merge(self, records: Iterable[Record]) -> list[Correction]:
+        """Put records in the log. Returns the corrections that this added, undid or redid."""
+        with self.writing():
+            merged = self.log.merge(records, self._whereabouts())
+            if fingerprint := self.fingerprint:
+                self.log.keep(fingerprint)
+        return [record.correction for record in merged]
 
     def arrays(self, name: str, settings: Settings) -> StoredLedger[Arrays]:
         """The ledger `name`, of arrays by name."""
         return self._ledger(name, settings, write_arrays, read_arrays)
 
+    def cache(self, name: str, settings: Settings) -> StoredLedger[Arrays]:
+        """Like `arrays`, for what a query keeps only to be quicker. A failed write is ignored."""
+        return replace(self.arrays(name, settings), optional=True)
+
     def notes(self) -> StoredLedger[Arrays]:
         """What thinkers have worked out. Notes on an earlier transcript are of no more use."""
-        return self.arrays("notes", {"transcript": self.settings("transcript")})
+        return self.cache("notes", {"transcript": self.settings("transcript")})
 
     def values(self, name: str, settings: Settings) -> StoredLedger[Any]:
         """Like `arrays`, for results that convert to JSON."""
@@ -190,6 +227,9 @@ class Entry:
     def _named(self) -> Path:
         """Messages give the path as the user wrote it, for as long as that means the same file."""
         return self.path if self.path.absolute() == self._file else self._file
+
+    def _whereabouts(self) -> Whereabouts:
+        return Whereabouts(str(self.real_path), self._stamp, self.origin, self.options)
 
     def _verify(self) -> None:
         """Other audio must never be stored, or played, under this recording's name."""

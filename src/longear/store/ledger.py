@@ -4,11 +4,12 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from longear.errors import StoreError
 from longear.store.database import Database
 from longear.store.encoding import to_json
 
@@ -31,6 +32,8 @@ class StoredLedger(Generic[Result]):
     settings: object
     encode: Callable[[Result], bytes]
     decode: Callable[[bytes], Result]
+    optional: bool = False
+    """Whether a write may fail unseen, as it does on a full or read-only disk."""
 
     def get(self, key: str, /) -> Result | None:
         query = f"SELECT result FROM results WHERE {_MINE} AND settings = ? AND key = ?"
@@ -39,7 +42,7 @@ class StoredLedger(Generic[Result]):
 
     def __setitem__(self, key: str, result: Result, /) -> None:
         row = (*self._identity, key, self.encode(result))
-        with self.writing() as connection:
+        with self._tolerance(), self.writing() as connection:
             # Not before, so that a run which fails at once costs nothing that was stored.
             stale = f"DELETE FROM results WHERE {_MINE} AND settings != ?"
             connection.execute(stale, self._identity)
@@ -53,9 +56,12 @@ class StoredLedger(Generic[Result]):
     def prune(self, prefix: str, kept: Sequence[str]) -> None:
         """Drop the results whose keys begin with `prefix`, but for those `kept`."""
         stale = f"{_MINE} AND instr(key, ?) = 1 AND key NOT IN (SELECT value FROM json_each(?))"
-        with self.writing() as connection:
+        with self._tolerance(), self.writing() as connection:
             values = (*self._identity[:2], prefix, json.dumps(kept))
             connection.execute(f"DELETE FROM results WHERE {stale}", values)
+
+    def _tolerance(self) -> AbstractContextManager[None]:
+        return suppress(StoreError) if self.optional else nullcontext()
 
     @cached_property
     def _identity(self) -> tuple[str, str, str]:

@@ -4,14 +4,13 @@ The user's corrections go out, so that work there sees them. They never come bac
 was made in the meantime can be lost.
 """
 
-import sqlite3
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
+from longear.store.fingerprint import Fingerprint
 from longear.store.index import Entry
 
-_MADE = ("tracks", "results")
-_TABLES = (*_MADE, "corrections")
+_TABLES = ("tracks", "results")
 
 
 @dataclass(frozen=True)
@@ -21,10 +20,8 @@ class Parcel:
     revision: int
     rows: dict[str, list[tuple[Any, ...]]]
     """By table."""
-
-    def made(self) -> Self:
-        """Only what a machine can make again."""
-        return replace(self, rows={table: self.rows[table] for table in _MADE})
+    fingerprint: Fingerprint | None
+    corrections: bytes | None
 
 
 def pack(entry: Entry) -> Parcel | None:
@@ -36,31 +33,28 @@ def pack(entry: Entry) -> Parcel | None:
             return connection.execute(query, (entry.digest,)).fetchall()
 
         for duration, options, revision in select("duration, options, revision", "recordings"):
-            return Parcel(duration, options, revision, {t: select("*", t) for t in _TABLES})
+            rows = {table: select("*", table) for table in _TABLES}
+            log = entry.log.path.read_bytes() if entry.log.header() else None
+            return Parcel(duration, options, revision, rows, entry.fingerprint, log)
     return None
 
 
 def plant(entry: Entry, parcel: Parcel) -> None:
     """Fill an entry that is still empty."""
+    take_back(entry, parcel)
+    if parcel.corrections:
+        entry.log.replace(parcel.corrections)
+
+
+def take_back(entry: Entry, parcel: Parcel) -> None:
+    """Replace the tracks, and the work behind them. The corrections stay as they are."""
     with entry.writing() as connection:
-        _unpack(connection, entry, parcel, same_corrections=True)
-
-
-def take_back(entry: Entry, parcel: Parcel, sent_at: int) -> None:
-    """Replace the tracks, and the work behind them, with those made from revision `sent_at`."""
-    with entry.writing() as connection:
-        _unpack(connection, entry, parcel.made(), same_corrections=entry.revision == sent_at)
-
-
-def _unpack(
-    connection: sqlite3.Connection, entry: Entry, parcel: Parcel, same_corrections: bool
-) -> None:
-    for table, rows in parcel.rows.items():
-        connection.execute(f"DELETE FROM {table} WHERE recording = ?", (entry.digest,))
-        for row in rows:
-            connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-    # Results that were made for the parcel's revision hold only while the corrections are its own.
-    revision = parcel.revision if same_corrections else entry.revision
-    # In place, since deleting this row would take the corrections along.
-    query = "UPDATE recordings SET duration = ?, options = ?, revision = ? WHERE recording = ?"
-    connection.execute(query, (parcel.duration, parcel.options, revision, entry.digest))
+        for table, rows in parcel.rows.items():
+            connection.execute(f"DELETE FROM {table} WHERE recording = ?", (entry.digest,))
+            for row in rows:
+                connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        if parcel.fingerprint:
+            parcel.fingerprint.insert(connection, entry.digest)
+            entry.log.keep(parcel.fingerprint)
+        query = "UPDATE recordings SET duration = ?, options = ?, revision = ? WHERE recording = ?"
+        connection.execute(query, (parcel.duration, parcel.options, parcel.revision, entry.digest))

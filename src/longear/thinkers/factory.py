@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from longear.errors import require_extra
 from longear.reasoning import Heard, Thinker
-from longear.store import home
+from longear.store import private_folder
 from longear.thinkers.options import ThinkerOptions
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def connect(options: ThinkerOptions, flag: str | None = None) -> "Server":
         options.server or "",
         options.llm_model,
         flag=flag or ("--llm" if options.llm else "--audio-llm"),
-        cache=home() / "replies",
+        cache=private_folder("replies"),
         requests=options.requests,
         timeout=options.timeout,
         sample=options.sample,

@@ -3,6 +3,7 @@
 Run it once for each new schema version. An index that is there is never written again.
 """
 
+import json
 import os
 import shutil
 import sqlite3
@@ -42,6 +43,11 @@ def keep(recording: longear.Recording, target: Path) -> None:
         connection.execute("VACUUM INTO ?", (str(target),))
     with closing(sqlite3.connect(target)) as connection:
         connection.execute("PRAGMA journal_mode = WAL")
+    corrections = target.with_suffix("")
+    corrections.mkdir()
+    for path in recording.entry.log.path.parent.iterdir():
+        place = json.dumps(str(recording.entry.real_path)).encode()
+        (corrections / path.name).write_bytes(path.read_bytes().replace(place, b'""'))
     tracks = {name: getattr(recording, name) for name in ("speech", "sounds", "ambience")}
     expected = tracks | {"corrections": [(c.kind, c.new) for c in recording.corrections]}
     target.with_suffix(".json").write_text(dumps(expected), "utf-8")

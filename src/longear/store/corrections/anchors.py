@@ -12,7 +12,7 @@ transcript goes with the side that it is most like.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -126,7 +126,8 @@ def spread(texts: Sequence[str], span: Span) -> list[Word]:
 
 
 def characters(word: Word, language: str) -> list[Word]:
-    return spread(split(word.text, language), word)
+    parts = spread(split(word.text, language), word)
+    return [replace(part, confidence=word.confidence) for part in parts]
 
 
 def bare(text: str) -> str:

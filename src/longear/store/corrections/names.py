@@ -32,24 +32,30 @@ class Attribution:
     name: str | None
     """Who speaks there, or None for someone without a name."""
     voice: Sequence[Span]
-    """Other times at which someone without a name speaks: in order, and apart."""
+    """Other times at which they speak, in order and apart. Empty for one that the user made."""
 
 
-class Cast:
+class Speakers:
     """The speakers of `speech`, which keeps its labels until all changes have been made."""
 
     def __init__(self, speech: list[Utterance]) -> None:
         self._speech = speech
-        self._names: dict[str, str | None] = {u.speaker: None for u in speech if u.speaker}
+        labels = dict.fromkeys(u.speaker for u in speech if u.speaker)
+        self._names: dict[str, str | None] = {
+            label: label if is_given(label) else None for label in labels
+        }
 
     def name(self, naming: Naming) -> None:
-        labels = [
-            label
-            for label, seconds in self._seconds(naming.spans).items()
-            if seconds > MAJORITY * sum(u.duration for u in self._speech if u.speaker == label)
-        ]
-        self._names |= dict.fromkeys(labels, naming.name)
-        if naming.name and not labels:  # This model took the voice for part of another.
+        if label := self._speaker_of(naming.spans):
+            # Speakers whom the user made one, by giving them one name, are renamed together.
+            former = self._names[label]
+            joined = [other for other, name in self._names.items() if former and name == former]
+            labels = [
+                label,
+                *(other for other in joined if self._speaks_mostly_in(other, naming.spans)),
+            ]
+            self._names |= dict.fromkeys(labels, naming.name)
+        elif naming.name:  # This model took the voice for part of another.
             label = self._called(naming.name)
             for index, utterance in enumerate(self._speech):
                 near = naming.spans[reaching(naming.spans, utterance)]
@@ -57,15 +63,17 @@ class Cast:
                     self._speech[index] = replace(utterance, speaker=label)
 
     def attribute(self, change: Attribution) -> None:
-        if change.name:
+        shares = self._seconds(change.voice)
+        if change.name and change.name in self._names.values():
             label = self._called(change.name)
+        elif any(shares.values()):  # The name that they had then may have been undone.
+            label = max(shares, key=shares.__getitem__)
         else:
-            shares = self._seconds(change.voice)
-            label = max(shares, key=shares.__getitem__) if any(shares.values()) else self._new()
+            label = self._new(change.name)
         found = change.anchor.find(self._speech)
         found.put([line._replace(speaker=label) for line in found.lines[found.first : found.stop]])
 
-    def credited(self, tracks: Tracks) -> Tracks:
+    def named(self, tracks: Tracks) -> Tracks:
         """`tracks` with this speech, and names for labels. Speakers who share a name become one."""
         names = {u.speaker: self._names[u.speaker] or u.speaker for u in self._speech if u.speaker}
         voices: dict[str, Voice] = {}
@@ -77,6 +85,19 @@ class Cast:
             for u in self._speech
         )
         return replace(tracks, speech=speech, voices=tuple(voices.values()))
+
+    def _speaker_of(self, times: Sequence[Span]) -> str | None:
+        """Who speaks longest in `times`, of those who speak mostly there.
+
+        Only one is taken, so a voice that turns out to be two people is not joined again.
+        """
+        seconds = self._seconds(times)
+        theirs = (label for label in seconds if self._speaks_mostly_in(label, times))
+        return max(theirs, key=seconds.__getitem__, default=None)
+
+    def _speaks_mostly_in(self, label: str, times: Sequence[Span]) -> bool:
+        total = sum(u.duration for u in self._speech if u.speaker == label)
+        return self._seconds(times).get(label, 0.0) > MAJORITY * total
 
     def _seconds(self, times: Iterable[Span]) -> dict[str, float]:
         """How long each speaker speaks in `times`, which are apart."""
