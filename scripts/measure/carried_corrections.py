@@ -58,7 +58,10 @@ def text_outcomes(before, after, show):
             gone = [word for word in words_of(near) if word not in left]
             right = "".join(w.text for w in gone) == "".join(w.text for w in new[slice(*wanted)])
             if show and not right:
-                for words in (old[max(first - 2, 0) : stop + 2], new[max(wanted[0] - 2, 0) : wanted[1] + 2]):
+                for words in (
+                    old[max(first - 2, 0) : stop + 2],
+                    new[max(wanted[0] - 2, 0) : wanted[1] + 2],
+                ):
                     print("  ", *(f"{w.text}[{w.start:.2f}-{w.end:.2f}]" for w in words))
                 print("   ->", [w.text for w in old[first:stop]], [w.text for w in gone])
             yield f"{kind}, heard {'alike' if first in pairs else 'otherwise'}", right

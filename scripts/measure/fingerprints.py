@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from longear import Span, audio
+from longear.store.corrections.restriction import MARGIN
 from longear.store.fingerprint import Fingerprint, bands_of
 
 SECONDS = 20
@@ -78,7 +79,8 @@ def main(paths):
         for seconds in (0.15, 0.4) * 3:
             for name, span, edited in redactions(samples, seconds):
                 found = original.compare(fingerprint(edited))
-                seen = found.unchanged > 0.5 and any(map(span.overlap, found.changed))
+                # A word there would be dropped, or the whole would count as other audio.
+                seen = any(span.overlap(changed.pad(MARGIN)) for changed in found.changed)
                 results[f"{seconds} s {name}: seen"].append(seen)
     for one, other in permutations(strangers, 2):
         results["other audio: told apart"].append(not one.compare(other).unchanged)

@@ -1,10 +1,11 @@
 """A write that fails gives one line, spoils nothing that was there, and succeeds once it can."""
 
 import resource
+import shutil
 from functools import partial
 from pathlib import Path
 
-from processes import QUICK, call, refused, run
+from processes import QUICK, call, refused, run, succeeded
 from tapes import index_in, run_in, set_in
 
 import longear
@@ -24,6 +25,15 @@ def test_the_index_keeps_its_recordings_and_corrections(indexed, tapes, home):
     assert index_in(home)[2] == tracks
     assert call("index", tapes / "44.wav", *QUICK).startswith("tapes/44.wav: 00:07, en")
     assert longear.open(indexed).speakers[0].name == "Ada"
+
+
+def test_what_is_indexed_is_searched_and_exported_with_no_room_at_all(recording, tmp_path):
+    recording.correct_spelling("supplier", "wholesaler")  # which outdates what searches keep
+    recording.entry.close()
+    copy = shutil.copy(recording.path, tmp_path)  # at a place that cannot be noted
+    for command in (("find", tmp_path, "the wholesaler"), ("export", copy, "-f", "txt")):
+        assert "wholesaler" in succeeded(run_short_of_room(*command, room=0))
+    assert "free some disk space" in refused(run_short_of_room("correct", "undo", copy, room=0))
 
 
 def test_the_model_cache_is_left_without_half_a_model(tapes, tmp_path):

@@ -62,6 +62,23 @@ def test_a_deleted_or_changed_file_is_reported_and_never_given_as_a_match(folder
     assert [listing.state for listing in hits.skipped] == ["missing", "changed"]
 
 
+def test_a_file_that_was_renamed_moved_and_deleted_is_missing_once(folder, library):
+    path = folder / "council.wav"
+    for name in ("renamed.wav", "season/moved.wav"):
+        path = path.rename(folder / name)
+        library.recordings()
+    path.unlink()
+    assert [each.path for each in library.recordings() if each.state == "missing"] == [path]
+    library.forget(path)
+    assert set(states(library).values()) == {"indexed"}
+
+
+def test_a_folder_that_was_renamed_is_reported(folder, library):
+    folder.rename(folder.with_name("renamed"))
+    with pytest.raises(InputError, match="moved or deleted"):
+        library.recordings()
+
+
 def test_a_recording_made_with_other_options_is_outdated_and_still_searched(folder):
     library = longear.Library(folder, language="fr")
     assert set(states(library).values()) == {"outdated"}

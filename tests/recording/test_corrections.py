@@ -1,15 +1,12 @@
 """Corrections through the public object: shown everywhere, and never lost."""
 
 import re
-import shutil
 
-import numpy as np
 import pytest
-from media import Track, encode
 from processes import run, succeeded
 
 import longear
-from longear import Span, audio, export
+from longear import Span, export
 from longear.errors import InputError
 from longear.recording import corrections
 from longear.store.corrections import corrected
@@ -62,6 +59,20 @@ def test_any_correction_can_be_undone_and_the_others_stay(recording):
         recording.undo()
 
 
+def test_an_undone_correction_is_redone_in_its_place_and_its_number_is_not_used_again(recording):
+    first = recording.correct_spelling("supplier", "vendor")
+    second = recording.correct_spelling("vendor", "seller")
+    both = recording.tracks
+    assert [recording.undo(), recording.undo()] == recording.undone == [second, first]
+    assert recording.name_speakers({1: "Ada"})[0].id > second.id
+    recording.undo()
+    recording.redo(second.id)
+    recording.redo(first.id)
+    assert (recording.tracks, recording.corrections) == (both, [first, second])
+    with pytest.raises(InputError, match="no correction 1 to redo"):
+        recording.redo(first.id)
+
+
 def test_a_correction_by_another_process_shows_in_an_open_recording(recording):
     assert recording.find('"Zanzibar"') == []
     succeeded(run("correct", "text", recording.path, "0:53", SUPPLIER))
@@ -81,81 +92,6 @@ def test_corrections_survive_a_model_that_ends_its_sentences_elsewhere(recording
     assert "every safety test that cost us six months how did" in text
     assert "a rebate and only" in text and "clay pots of honey" in text
     assert [len(u.words) for u in tiny.speech if u.speaker == "Ada"] == [5]
-
-
-@pytest.fixture(scope="module")
-def samples(talk):
-    return audio.Source(talk).crop(Span(43.8, 58.6))
-
-
-@pytest.fixture(scope="module")
-def original(samples, tmp_path_factory):
-    """A folder with an MP3, and an index in which it has three corrections."""
-    folder = tmp_path_factory.mktemp("original")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LONGEAR_HOME", str(folder / "home"))
-        recording = longear.open(encode(folder / "a.mp3", Track(samples, "mp3")), **TINY)
-        recording.correct_spelling("launch", "lift-off")
-        recording.correct_spelling("supplier", "vendor")
-        recording.name_speakers({1: "Ada"})
-        recording.entry.close()
-    return folder
-
-
-@pytest.fixture
-def mp3(original, home, tmp_path):
-    """That file, known to the index at this test's own path alone."""
-    shutil.copytree(original / "home", home, dirs_exist_ok=True)
-    path = shutil.copy(original / "a.mp3", tmp_path / "a.mp3")
-    with longear.open(path).entry.writing() as connection:
-        connection.execute("DELETE FROM files WHERE path != ?", (bytes(path.resolve()),))
-    return path
-
-
-def tag(path):
-    """Put an ID3 tag in front, as a tag editor does, which moves every frame of audio."""
-    path.write_bytes(b"ID3\x04\x00\x00\x00\x00\x08\x00" + bytes(1024) + path.read_bytes())
-    return path
-
-
-def is_corrected(recording):
-    named = recording.speakers[0].name == "Ada"
-    return named and "lift-off" in said(recording) and "vendor" in said(recording)
-
-
-@pytest.mark.parametrize("name", ["a.mp3", "01 - The launch.mp3"])
-def test_new_tags_lose_nothing_and_need_no_transcribing(mp3, name):
-    before = longear.open(mp3).source.crop(Span(9, 10))
-    tagged = longear.open(tag(mp3).rename(mp3.with_name(name)))
-    assert is_corrected(tagged) and not tagged.entry.changed
-    assert (len(tagged.corrections), tagged.stranded) == (3, [])
-    np.testing.assert_array_equal(tagged.source.crop(Span(9, 10)), before)
-    assert [listing.path.name for listing in longear.Library().recordings()] == [name]
-
-
-def test_saving_again_with_another_codec_and_gain_keeps_the_corrections(mp3, samples):
-    resaved = longear.open(encode(mp3, Track(samples / 2, "aac"), format="adts"))
-    assert is_corrected(resaved) and resaved.entry.changed
-    assert resaved.options.speech_model == TINY["speech_model"]
-
-
-def test_only_the_correction_in_an_edited_stretch_is_left_behind(mp3, samples):
-    muted = samples.copy()
-    muted[8 * audio.RATE : 11 * audio.RATE] = 0
-    edited = longear.open(encode(mp3, Track(muted, "mp3")))
-    assert "lift-off" in said(edited) and "vendor" not in said(edited)
-    assert [correction.new for correction in edited.stranded] == ["vendor"]
-
-
-def test_corrections_to_other_audio_are_kept_and_come_back_with_it(mp3, samples):
-    original = mp3.read_bytes()
-    encode(mp3, Track(np.roll(samples, audio.RATE), "mp3"))
-    (report,) = longear.Library(mp3, **TINY).index()
-    other = longear.open(mp3)
-    assert (other.corrections, len(other.stranded), report.stranded) == ([], 3, 3)
-    assert "supplier" in said(other)
-    mp3.write_bytes(original)
-    assert is_corrected(longear.open(tag(mp3)))
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from longear import jobs
 from longear.errors import StoreError
 from longear.span import Span
 from longear.store import SCHEMA_VERSION, Index
+from longear.store.corrections import Correction, Transcript
 from longear.tracks.records import Event, Tracks, Utterance, Voice, Word
 
 SPEECH = (Utterance.of([Word(0.1, 0.5, "预算"), Word(0.5, 0.9, "'); --\"")], "zh", "S1"),)
@@ -197,3 +198,27 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(path):
     with pytest.raises(StoreError, match="free some disk space"):
         entry.arrays("blocks", {})["0"] = {"a": np.zeros(100_000)}
     assert Index().entry(path).load("speech") == SPEECH
+
+
+def others_may_use(path):
+    return bool(path.stat().st_mode & 0o077)
+
+
+def test_a_new_data_folder_is_private(path, home):
+    entry = Index(home / "new").entry(path)
+    entry.save_audio(entry.source())
+    entry.correct([(Correction(0, 1, "transcript", "", ""), [Transcript(SPEECH)])])
+    kept = list(home.rglob("*"))
+    assert len(kept) == 7 and not any(map(others_may_use, kept))
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_an_existing_data_folder_is_made_private_unless_it_holds_other_things(path, home, shared):
+    filled(path).close()
+    for name in ("replies", "uploads", *["holiday"] * shared):
+        (home / name).mkdir()
+    for each in (home, *home.iterdir()):
+        each.chmod(0o755)
+    Index()
+    still = [each for each in (home, *home.iterdir()) if others_may_use(each)]
+    assert still == [home, home / "holiday"] * shared

@@ -9,8 +9,11 @@ from pathlib import Path
 import pytest
 
 import longear
+from longear import audio
 from longear.errors import StoreError
 from longear.export.document import plain
+from longear.jobs import no_progress
+from longear.recording.reidentification import reidentify
 from longear.store import SCHEMA_VERSION, Index, database
 
 STORED = Path(__file__).parents[1] / "data" / "indexes"
@@ -48,6 +51,23 @@ def test_an_index_of_every_version_opens_whole(version, home):
     speakers = {speaker.name for speaker in longear.open(AUDIO).speakers}
     assert speakers == {utterance["speaker"] for utterance in expected["speech"]} - {None}
     assert longear.Library().find("the launch")[0].file == AUDIO.resolve()
+
+
+@pytest.mark.parametrize("version", range(1, SCHEMA_VERSION + 1))
+def test_a_recording_of_every_version_is_known_again_in_other_bytes(version, home, tmp_path):
+    install(version, home)
+    audio.write(audio.read(AUDIO), converted := tmp_path / "converted.flac")
+    reidentify(entry := Index().entry(converted), {}, no_progress)
+    assert [[c.kind, c.new] for c in entry.corrections()] == expected_of(version)["corrections"]
+
+
+def test_the_corrections_in_a_damaged_index_of_version_2_are_rescued(home):
+    path = install(2, home)
+    path.write_bytes(path.read_bytes()[:-4096])
+    with pytest.raises(StoreError, match="your corrections are kept"):
+        Index()
+    path.unlink()
+    assert len(Index().entry(AUDIO).corrections()) == len(expected_of(2)["corrections"])
 
 
 def test_an_upgrade_that_fails_leaves_the_old_index_as_it_was(home, monkeypatch):

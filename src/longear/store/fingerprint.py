@@ -77,8 +77,8 @@ class Fingerprint:
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         checksum, _, data = content.partition(b"\n")
-        if not data or len(data) % FRAME.itemsize:
-            raise ValueError("the fingerprint is cut short")
+        if not data or len(data) % FRAME.itemsize or len(checksum) not in (0, 64):
+            raise ValueError("the fingerprint is damaged")
         return cls(data, checksum.decode("ascii"))
 
     def to_bytes(self) -> bytes:
@@ -133,13 +133,16 @@ class Fingerprint:
 
         audible = old["levels"].max(1) > _floor(old["levels"]) + 2 * _LEVEL_STEP
         differing, evidence = (counts * audible for counts in _bit_counts(old, new))
-        edited = _garbled(differing, evidence) | _stepped(old["levels"], new["levels"], side)
+        garbled, stepped = (
+            _garbled(differing, evidence),
+            _stepped(old["levels"], new["levels"], side),
+        )
+        edited = garbled | stepped
         differing, evidence = differing[~edited].sum(), evidence[~edited].sum()
         if evidence < _LEAST_BITS or differing > _SAME_BITS * evidence:
             return Comparison(0.0, [Span(0, self.duration)])
 
-        edges = np.flatnonzero(np.diff(edited, prepend=False, append=False)).reshape(-1, 2) / RATE
-        changed = [Span(start, end).pad(1 / RATE) for start, end in edges.tolist()]
+        changed = [span.pad(1 / RATE) for span in _runs(stepped) + [*map(_core, _runs(garbled))]]
         if self.duration - later.duration > _DELAYS.stop / RATE:
             changed.append(Span(later.duration, self.duration))
         return Comparison(1 - float(edited[audible].mean()), merge(changed, _REACH / RATE))
@@ -162,6 +165,16 @@ class FingerprintingSource(Source):
 def _shifted(frames: Array, by: int, count: int) -> Array:
     """`count` frames from frame `by` on. The first and last stand in for any beyond them."""
     return np.take(frames, np.arange(count) + by, axis=0, mode="clip")
+
+
+def _runs(marked: Array) -> list[Span]:
+    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2) / RATE
+    return [Span(start, end) for start, end in edges.tolist()]
+
+
+def _core(garbled: Span) -> Span:
+    """An edit changes the bits of the frames around it too."""
+    return garbled.pad(-min(_REACH / RATE, garbled.duration / 3))
 
 
 def _bit_counts(old: Array, new: Array) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ keeps to find its place. Where there is doubt, the correction is left behind.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from longear.span import Span, hull, merge
 from longear.store.corrections.anchors import Anchor, reaching
@@ -76,13 +76,12 @@ class _Edits:
     def _parts(self, patch: Patch) -> Iterator[Patch]:
         """Typed words only share out a time, so those in a row stay or go together."""
         runs = groupby(patch.words, key=lambda word: word.confidence is None or word)
-        pieces = ([*run] for _, run in runs)
-        for touched, group in groupby(pieces, key=lambda words: self.touch(hull(words))):
-            words = tuple(word for piece in group for word in piece)
-            span = hull(words)
-            if not (touched or self.touch(span)):
-                others = (w for w in patch.anchor.inside + patch.words if not w.overlap(span))
-                beside = self._clear([*patch.anchor.beside, *dict.fromkeys(others)])
-                anchor = Anchor(span.start, span.end, words, beside)
-                cleared = tuple(gap for gap in patch.cleared if gap.overlap(span))
-                yield Patch(anchor, words, patch.language, cleared)
+        pieces = groupby(([*run] for _, run in runs), key=lambda words: self.touch(hull(words)))
+        groups = [tuple(chain(*group)) for _, group in pieces]
+        lost = [hull(words) for words in groups if self.touch(hull(words))]
+        for words in (words for words in groups if not self.touch(hull(words))):
+            span, around = hull(words), patch.anchor.beside + patch.words
+            beside = [w for w in around if w not in words and not any(map(w.overlap, lost))]
+            anchor = Anchor(span.start, span.end, words, self._clear(beside))
+            cleared = tuple(gap for gap in patch.cleared if gap.overlap(span))
+            yield Patch(anchor, words, patch.language, cleared)
