@@ -35,6 +35,7 @@ _SAME_BITS = 0.25  # the share that may differ: poor codecs give up to 0.17, and
 # Half a second is edited where its share is this much above a multiple of the usual one.
 _EXCESS, _CODEC_SPREAD = 0.17, 1.4
 _LOCAL_BITS = 150  # Fewer in half a second, as beside a pause, are set against this many.
+_IN_STEP = 0.2  # Frames coincide if they differ by under this share of what a frame's shift gives.
 _LEAST_BITS = 500  # set in the two together: about a second and a half of sound
 _DEPTH = 45.0  # dB under the loud parts; below that, codecs and noise filters do as they like
 _LEVEL_STEP = 10.0  # dB by which a frame must leave the other's levels to count as edited
@@ -127,8 +128,9 @@ class Fingerprint:
         old = self.frames[:count]
         errors = {d: _bit_counts(old, _shifted(later.frames, d, count))[0].sum() for d in _DELAYS}
         delay = min(errors, key=errors.__getitem__)
-        # An encoder's delay is no whole number of frames, so each frame straddles two.
+        # Unless a delay is a whole number of frames, each frame straddles two of the other's.
         side = min(-1, 1, key=lambda side: errors.get(delay + side, np.inf))
+        side *= bool(errors[delay] > _IN_STEP * errors[delay + side])
         new = _shifted(later.frames, delay, count)
 
         audible = old["levels"].max(1) > _floor(old["levels"]) + 2 * _LEVEL_STEP
@@ -142,7 +144,7 @@ class Fingerprint:
         if evidence < _LEAST_BITS or differing > _SAME_BITS * evidence:
             return Comparison(0.0, [Span(0, self.duration)])
 
-        changed = [span.pad(1 / RATE) for span in _runs(stepped) + [*map(_core, _runs(garbled))]]
+        changed = [span.pad(1 / RATE) for span in (*_runs(stepped), *map(_core, _runs(garbled)))]
         if self.duration - later.duration > _DELAYS.stop / RATE:
             changed.append(Span(later.duration, self.duration))
         return Comparison(1 - float(edited[audible].mean()), merge(changed, _REACH / RATE))
