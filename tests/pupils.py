@@ -12,7 +12,7 @@ from longear.audio import RATE
 from longear.models.omni.loading import load
 from longear.models.omni.small import Sizes, make_small
 from longear.reasoning import Grounding, Heard, Match, Move, Section, Step, Trajectory, protocol
-from longear.reasoning.protocol import TOOLS
+from longear.reasoning.protocol import tools
 from longear.span import Span
 from longear.tracks.records import Tracks
 
@@ -38,7 +38,7 @@ SIZES = Sizes(
 )
 # Whole phrases as tokens keep the conversations, and so the tests, short.
 WORDS = (
-    json.dumps(protocol.CROP_AUDIO),
+    json.dumps(protocol.tools()[0]),
     *protocol.prompt(TASK, WHOLE).split(TASK.query),
     protocol.prompt(None, WHOLE),
     *protocol.TOOL_REPLY.split(protocol.AUDIO),
@@ -78,10 +78,10 @@ def taught() -> Path:
     omni, folder = load(untaught()), Path(_scratch.name, "taught")
     chat, recording = omni.chat, omni.chat.features(SAMPLES)
     outline = {"role": "assistant", "content": protocol.write_timeline(TIMELINE)}
-    examples = [chat.encode([protocol.opening(None, WHOLE), outline], [recording], TOOLS, 2)]
+    examples = [chat.encode([protocol.opening(None, WHOLE), outline], [recording], tools(), 2)]
     for trajectory in (lesson(crop, answer) for crop in CROPS for answer in (RIGHT, WRONG)):
         audios = [recording, chat.features(trajectory.crops[0].samples, crop=True)]
-        examples.append(chat.encode(protocol.conversation(trajectory, WHOLE), audios, TOOLS, 2))
+        examples.append(chat.encode(protocol.conversation(trajectory, WHOLE), audios, tools(), 2))
     optimiser = torch.optim.Adam(omni.parameters(), 1e-2, betas=(0.8, 0.9))
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.05, LESSONS)
     for _ in range(LESSONS):

@@ -26,6 +26,7 @@ MOST_BYTES = 20_000_000  # Gemini, for a request
 MOST_SECONDS = 600  # vLLM, for a clip
 SIGNATURE = {"google": {"thought_signature": "opaque"}}  # Gemini wants this back with a call.
 TONE = 1000  # Hz
+JSON = {"Content-Type": "application/json"}
 
 
 @dataclass
@@ -65,6 +66,8 @@ class Loopback:
     model: Model
     models: tuple[str, ...]
     requests: list[Request] = field(default_factory=list)
+    audio_prefix: str = ""
+    """What must stand before a clip's Base64, as on DashScope."""
 
 
 def calls(name: str, *arguments: Any) -> dict[str, Any]:
@@ -90,7 +93,7 @@ def script(*replies: str | dict[str, Any]) -> Model:
 def serving(model: Model, models: tuple[str, ...] = ("mock",)) -> Iterator[Loopback]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            self.send(Raw(200, json.dumps({"data": [{"id": name} for name in models]})))
+            self.send(Raw(200, json.dumps({"data": [{"id": name} for name in models]}), JSON))
 
         def do_POST(self) -> None:
             data = self.rfile.read(int(self.headers["Content-Length"]))
@@ -119,7 +122,7 @@ def _respond(state: Loopback, data: bytes, headers: dict[str, str]) -> Raw:
     body = json.loads(data)
     try:
         assert len(data) <= MOST_BYTES, "the request is too large"
-        request = Request(body, headers, list(_checked_clips(body["messages"])))
+        request = Request(body, headers, list(_checked_clips(body["messages"], state.audio_prefix)))
     except AssertionError as error:
         return Raw(400, json.dumps({"error": {"message": str(error)}}))
     state.requests.append(request)
@@ -127,10 +130,11 @@ def _respond(state: Loopback, data: bytes, headers: dict[str, str]) -> Raw:
     if isinstance(reply, Raw):
         return reply
     choice = {"message": {"content": reply}} if isinstance(reply, str) else reply
-    return Raw(200, json.dumps({"choices": [{"finish_reason": "stop"} | choice]}))
+    completion = {"usage": choice.get("usage"), "choices": [{"finish_reason": "stop"} | choice]}
+    return Raw(200, json.dumps(completion), JSON)
 
 
-def _checked_clips(messages: list[dict[str, Any]]) -> Iterator[np.ndarray]:
+def _checked_clips(messages: list[dict[str, Any]], prefix: str) -> Iterator[np.ndarray]:
     unanswered: list[str] = []
     previous = None
     for message in messages:
@@ -147,7 +151,10 @@ def _checked_clips(messages: list[dict[str, Any]]) -> Iterator[np.ndarray]:
         for part in content if isinstance(content, list) else ():
             assert part["type"] in ("text", "input_audio"), "unsupported part"
             if part["type"] == "input_audio":
-                yield _decoded(**part["input_audio"])
+                data, format = part["input_audio"]["data"], part["input_audio"]["format"]
+                assert data.startswith(prefix), "The provided URL does not appear to be valid."
+                assert ":" not in data.removeprefix(prefix), "Incorrect padding"
+                yield _decoded(data.removeprefix(prefix), format)
         previous = role
     assert previous != "assistant", "the last message must not be the model's"
 

@@ -32,7 +32,7 @@ TALK = Path(__file__).parents[2] / "examples/talk.opus"
 def cached(omni, recording, queries, factor, tokens):
     prefix_cache = PrefixCache(omni, omni.chat.features(recording), factor)
     for opening, crops in queries:
-        conversation = prefix_cache.begin([opening], protocol.TOOLS)
+        conversation = prefix_cache.begin([opening], protocol.tools())
         for crop in [*crops, None]:
             before = len(conversation.example.ids)
             write([conversation], greedy, tokens)
@@ -48,7 +48,7 @@ def authors(omni, recording, queries, factor, tokens):
         for crop in [*crops, None]:
             heard = encoded(omni, audios, factor)
             messages = REPLY if ids else [opening]
-            told = chat.told(messages, [len(heard[-1])], protocol.TOOLS, opening=not ids)
+            told = chat.told(messages, [len(heard[-1])], protocol.tools(), opening=not ids)
             slots += [n for n, token in enumerate(told, len(ids)) if token == chat.special[AUDIO]]
             embedded = omni.embed(torch.tensor(ids + told))
             embedded[slots] = torch.cat(heard)
@@ -78,7 +78,7 @@ def small(device):
     """Random weights. Its attention is sharpened, or it would write the same whatever it heard."""
     prompt = protocol.prompt(Grounding("the sound"), Span(0, 1))
     with tempfile.TemporaryDirectory() as folder:
-        texts = [prompt, protocol.TOOL_REPLY, repr(protocol.TOOLS)]
+        texts = [prompt, protocol.TOOL_REPLY, repr(protocol.tools())]
         make_small(Path(folder), Sizes(spread=0.1), texts)
         omni = load(folder, device).requires_grad_(False)
     for name, weight in omni.named_parameters():

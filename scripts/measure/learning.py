@@ -162,7 +162,7 @@ def train(work: Work, name: str) -> None:
 def bench(work: Work, name: str, model: str, *options: object) -> None:
     if model == "direct":
         options += ("--no-timeline", "--no-cropping")
-    options += ("--checkpoint", work.model(model), "--threads", work.threads)
+    options += ("--checkpoint", work.model(model), "--unconstrained", "--threads", work.threads)
     test = (work.folder / "last", "--split", "test", "--task", "tag")
     work.longear(f"bench-{name}", "bench", "run", *test, *options, "--out", work.run(name))
 

@@ -1,11 +1,18 @@
+import shutil
 from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
+from pages import CHROMIUM_FLAGS
+from playwright.sync_api import sync_playwright
 
-from longear.bench.report.tables import distinct_names
+from longear.bench.report import plots
+from longear.bench.report.page import page
+from longear.bench.report.tables import chapters, distinct_names
 from longear.bench.scores import Row, Scores, interval
+from longear.bench.scoring import DURATIONS
 from longear.errors import InputError
 
 HOSTILE = '<script>alert(1)</script> | "$x"'
@@ -31,25 +38,55 @@ def test_runs_stand_side_by_side_in_every_form(bench, tmp_path: Path) -> None:
         "c": scores("ours", 0.1),
     }.items():
         run.save(tmp_path / folder)
-    page, markdown = tmp_path / "report.html", tmp_path / "report.md"
+    html, markdown = tmp_path / "report.html", tmp_path / "report.md"
     folders = (tmp_path / folder for folder in "abc")
-    tables = bench("report", *folders, "--html", page, "--markdown", markdown)["tasks"]["tag"]
+    tables = bench("report", *folders, "--html", html, "--markdown", markdown)["tasks"]["tag"]
     means = {name: line["mIoU"]["value"] for name, line in tables["All"].items()}
     assert means == pytest.approx({"ours": 50, HOSTILE: 20, "ours (2)": 10})
     assert tables["All"]["ours (2)"]["vs first"]["value"] == pytest.approx(-40)
     assert list(tables["mIoU by duration"]["ours"]) == ["5-10 min", "10-15 min"]
+    assert tables["mIoU by position"]["ours"]["start"]["rows"] == 10
+    assert "(n=10)" in markdown.read_text("utf-8")
     assert "| ours | 50.0 (" in markdown.read_text("utf-8")
     assert r'\<script\>alert(1)\</script\> \| "$x"' in markdown.read_text("utf-8")
 
     elements = []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: elements.append((tag, dict(attributes)))
-    parser.feed(page.read_text("utf-8"))
+    parser.feed(html.read_text("utf-8"))
     assert not [tag for tag, attributes in elements if tag == "script" or "src" in attributes]
     assert [attributes["aria-label"] for tag, attributes in elements if tag == "svg"] == [
         *(f"mIoU by {facet}" for facet in ("duration", "scenario", "position", "language")),
         *(f"Signed error against position: {name}" for name in means),
     ]
+
+
+def test_the_drift_plot_joins_the_medians_of_its_table() -> None:
+    run = scores("ours", 0.5)
+    (chapter,) = chapters([run])
+    medians, axes = chapter.tables[-1].lines["ours"], Figure().subplots()
+    plots.drift(run.rows, medians, "red", axes)
+    assert list(axes.lines[-1].get_ydata()) == [cell.value for cell in medians] == [-4.5, 5.5, 15.5]
+
+
+def test_no_table_is_cut_off_on_a_laptop_s_screen() -> None:
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("there is no chromium on PATH")
+    runs = [
+        scores(f"a-model-with-a-long-name-30B-Instruct propose, {n} steps", 0.5) for n in (1, 2)
+    ]
+    others = ("R@0.3", "R@0.5", "R@0.7", "kept", "outside", "unanswered", "well formed", "seconds")
+    for row in (row for run in runs for row in run.rows):
+        row.tallies |= dict.fromkeys(others, (1, 1))
+        row.facets = {"duration": DURATIONS[int(row.id) % len(DURATIONS)]}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        tab = browser.new_page(viewport={"width": 1280, "height": 800})
+        tab.set_content(page(runs).replace("<details>", "<details open>"))
+        hidden = tab.locator(".scroll").evaluate_all(
+            "s => s.map(e => e.scrollWidth - e.clientWidth)"
+        )
+    assert hidden == [0] * 4
 
 
 def test_no_run_hides_a_namesake_on_the_same_task() -> None:

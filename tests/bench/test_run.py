@@ -6,7 +6,6 @@ from servers import Raw, Request, script, serving
 
 from longear.bench import answers, runner
 from longear.errors import AudioError, InputError, LongearError, ServerError
-from longear.models.chat import server as client
 
 
 def rows(path: Path) -> list[dict]:
@@ -156,7 +155,7 @@ def test_a_baseline_s_invented_times_are_counted_over_sampled_runs(
 def test_a_server_that_keeps_failing_stops_the_run_and_loses_nothing(
     lat: Path, bench, figures, tmp_path: Path, monkeypatch
 ) -> None:
-    monkeypatch.setattr(client, "FIRST_PAUSE", 0)
+    monkeypatch.setattr("longear.models.chat.server.ATTEMPTS", 1)
     monkeypatch.setattr(runner, "PATIENCE", 2)
     with serving(lambda r: "[01:33 - 01:42]" if "蜂蜜" in r.text else Raw(500)) as server:
         arguments = ("run", lat, "--task", "tag", "--out", tmp_path / "run", "--llm", server.url)
@@ -169,7 +168,7 @@ def test_a_server_that_keeps_failing_stops_the_run_and_loses_nothing(
 def test_rows_on_which_the_server_always_fails_do_not_keep_a_run_from_ending(
     lat: Path, bench, figures, tmp_path: Path, monkeypatch
 ) -> None:
-    monkeypatch.setattr(client, "FIRST_PAUSE", 0)
+    monkeypatch.setattr("longear.models.chat.server.ATTEMPTS", 1)
     monkeypatch.setattr(runner, "PATIENCE", 2)
     with serving(lambda r: "[02:34 - 02:48]" if "bicycle" in r.text else Raw(500)) as server:
         arguments = ("run", lat, "--task", "tag", "--out", tmp_path / "run", "--llm", server.url)
@@ -196,3 +195,20 @@ def test_results_that_no_run_wrote_are_not_written_over(lat: Path, save, bench) 
 def test_a_run_that_cannot_work_is_refused(arguments, message: str, lat: Path, bench) -> None:
     with pytest.raises(InputError, match=message):
         bench("run", lat, *arguments)
+
+
+def test_labels_that_came_from_the_system_under_test_are_warned_of(
+    indexed, lat, save, bench, tmp_path
+):
+    def notes(maker, *flags):
+        meta = {"id": "Bench_EN_1", "duration": 190, "provenance": [{"name": maker}]}
+        save("lat/meta/bench-EN-meta.jsonl", meta)
+        run = ("run", lat, "--task", "tag", "--out", tmp_path / "run", "--fresh", "--baseline")
+        return " ".join(bench(*run, *flags)["notes"])
+
+    with serving(script("[00:01 - 00:02]")) as server:
+        assert "3 of 3 rows were labelled" in notes("mock", "no-audio", "--llm", server.url)
+        assert not notes("longear 0.1.0", "no-audio", "--llm", server.url)
+    assert "own mistakes count as right" in notes("longear 0.1.0", "bm25")
+    bench("report", tmp_path / "run", "--markdown", tmp_path / "report.md")
+    assert (tmp_path / "report.md").read_text("utf-8").startswith("Warning: 3 of 3 rows")

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import resource
 import runpy
 import shutil
@@ -76,6 +77,12 @@ def test_rules_that_never_listen_stay_at_chance(drawn):
     assert leaks(as_rows(drawn)) == set()
 
 
+def test_chains_are_worded_in_many_ways(drawn):
+    silences = [chain for _, chain in drawn[::2] if chain.edits[0].kind == "silence"]
+    for links in zip(*(chain.links for chain in silences), strict=True):
+        assert len({link.question.replace("second", "first") for link in links}) == 9
+
+
 def test_those_rules_find_options_that_are_made_from_the_right_one(drawn):
     chains = as_rows(drawn[:200])
     for chain in chains:
@@ -89,9 +96,10 @@ def test_each_right_option_is_the_only_true_one(drawn):
     for transcript, chain in drawn:
         place, there, onward = chain.links
         edits, said = chain.edits, {s.transcription: s for s in transcript.speech}
-        edit = edits["second" in place.question or "第二次" in place.question]
+        edit = edits["second" in place.question or "第二" in place.question]
         time = format_time(time_map(edits, transcript.whole.end)(edit.start))
-        true = [o.endswith(time) and str(len(edits)) in o[:2] for o in place.options]
+        numbers = (set(re.findall(r"\d+(?::\d\d)?", option)) for option in place.options)
+        true = [stated == {time, str(len(edits))} for stated in numbers]
         assert true == [number == place.right for number in range(4)]
 
         quotes = [said[option] for option in there.options]
@@ -136,7 +144,7 @@ def test_questions_give_times_on_the_edited_clock_and_the_bench_scores_them(made
     for row in rows[::3]:
         step = anchors[row["media_id"]]["edits"]["second" in row["question"]]
         right = row["options"]["ABCD".index(row["correct_option"])]
-        assert right.endswith(format_time(step["edited_start"]))
+        assert format_time(step["edited_start"]) in right
     release = read_release(made.path, ["chain"], "EN", split="test")
     assert len(release.items) == 21 and all(release.audio_of(item) for item in release.items)
     answers = tmp_path / "answers.jsonl"

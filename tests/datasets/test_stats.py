@@ -42,7 +42,7 @@ def test_table_3_and_figure_3_of_a_release(tmp_path):
     assert counted.makers == {"not stated": {"DAC": 1, "TAC": 1, "TAG": 3}}
     write_card(tmp_path, counted, tmp_path / "card.md")
     figure = ElementTree.parse(tmp_path / "card-figure.svg")
-    assert sum(title.tag.endswith("title") for title in figure.iter()) == 3  # one for each bar
+    assert {"EN: 2", "20-30", "S6"} <= set(figure.getroot().itertext())
 
 
 @pytest.mark.parametrize(

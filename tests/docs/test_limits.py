@@ -20,7 +20,7 @@ CONSTANTS = {
     "a passage that is found | ": "thinkers.builtin.runs:LONGEST",
     "the reading model | ": "thinkers.builtin.support:MOST_ASKED",
     "matches in a folder | ": "library.library:LIMIT",
-    "a failing request | ": "models.server:ATTEMPTS",
+    "a failing request | ": "models.chat.server:ATTEMPTS",
     "a turn | ": "models.omni.generation:NEW_TOKENS",
     "`crop_audio` | ": "mcp.tools:LONGEST_CROP",
     "a line of a result | ": "mcp.pages:LINE",

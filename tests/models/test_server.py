@@ -5,7 +5,6 @@ import pytest
 from servers import Raw, Request, serving
 
 from longear.errors import InputError, ServerError
-from longear.models.chat import server as client
 from longear.models.chat.access import address, key_for
 from longear.models.chat.messages import user
 from longear.models.chat.server import Server
@@ -18,7 +17,7 @@ SECRET = "sk-0123456789abcdef"
 def pauses(monkeypatch: pytest.MonkeyPatch) -> list[float]:
     """The pauses that the client asks for, none of which is waited out."""
     asked: list[float] = []
-    monkeypatch.setattr(client.time, "sleep", asked.append)
+    monkeypatch.setattr("time.sleep", asked.append)
     return asked
 
 
@@ -29,10 +28,8 @@ def test_the_only_model_is_used_and_a_choice_is_asked_for_otherwise() -> None:
         Server(two.url).chat(HELLO, 5)
 
 
-def test_busy_and_broken_replies_are_retried_after_the_pause_asked_for(pauses: list[float]) -> None:
-    replies = iter(
-        [Raw(429, headers={"Retry-After": "7"}), Raw(503), Raw(200, "<html>"), "at last"]
-    )
+def test_busy_replies_are_retried_after_the_pause_asked_for(pauses: list[float]) -> None:
+    replies = iter([Raw(429, headers={"Retry-After": "7"}), Raw(503), Raw(500), "at last"])
     with serving(lambda _: next(replies)) as loopback:
         assert Server(loopback.url).chat(HELLO, 5).text == "at last"
     assert pauses[0] == 7
@@ -42,11 +39,13 @@ def test_busy_and_broken_replies_are_retried_after_the_pause_asked_for(pauses: l
 @pytest.mark.parametrize(
     ("reply", "message", "sent"),
     [
-        (Raw(500, "out of memory"), "500.*out of memory.*tried 4 times", 4),
+        (Raw(500, "out of memory"), "500.*out of memory", 4),
         (Raw(401), "LONGEAR_LLM_KEY", 1),
         (Raw(404), "ends in /v1", 1),
         (Raw(400, "maximum context length is 2048"), "lower --context", 1),
         (Raw(200, '{"choices": []}'), "no chat completion", 1),
+        (Raw(200, "<html>"), "no chat completion", 1),
+        (Raw(200, "<html>", {"Content-Type": "application/json"}), "no usable reply", 1),
     ],
 )
 def test_a_failure_names_its_cause_and_fix(reply: Raw, message: str, sent: int) -> None:
@@ -128,11 +127,15 @@ def test_a_key_goes_only_to_the_server_that_it_is_for(monkeypatch: pytest.Monkey
     monkeypatch.setenv("OPENAI_API_KEY", "for-openai")
     monkeypatch.setenv("LONGEAR_JUDGE_KEY", "for-the-judge")
     monkeypatch.delenv("LONGEAR_LLM_KEY", raising=False)
+    for name in ("ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "for-openai")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: for-openai")
     with serving(lambda request: "ok") as loopback:
         for flag in ("--llm", "--judge"):
             Server(loopback.url, flag=flag).chat(HELLO, 5)
     sent = [request.headers.get("Authorization") for request in loopback.requests]
     assert sent == [None, "Bearer for-the-judge"]
+    assert "for-openai" not in str([request.headers for request in loopback.requests])
     assert key_for("https://api.openai.com/v1", "--llm") == ("OPENAI_API_KEY", "for-openai")
     for url in ("http://api.openai.com/v1", "https://api.openai.com.example/v1"):
         assert key_for(url, "--llm") == ("LONGEAR_LLM_KEY", "")

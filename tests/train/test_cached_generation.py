@@ -8,7 +8,7 @@ from media import noise
 from longear.models.omni.generation import PrefixCache, greedy, sampled, write
 from longear.models.omni.loading import load
 from longear.reasoning import Grounding, protocol
-from longear.reasoning.protocol import TOOLS
+from longear.reasoning.protocol import tools
 
 REPLY = [{"role": "tool", "content": protocol.TOOL_REPLY}]
 
@@ -19,7 +19,7 @@ def omni():
 
 
 def begun(prefix_cache: PrefixCache, query: str):
-    return prefix_cache.begin([protocol.opening(Grounding(query), pupils.WHOLE)], TOOLS)
+    return prefix_cache.begin([protocol.opening(Grounding(query), pupils.WHOLE)], tools())
 
 
 def stock_turn(omni, example, limit: int) -> list[int]:

@@ -17,7 +17,7 @@ from longear.reasoning import protocol
 
 def chances(omni) -> torch.Tensor:
     messages = [protocol.opening(None, pupils.WHOLE), {"role": "assistant", "content": "A beep."}]
-    example = omni.chat.encode(messages, [omni.chat.features(pupils.SAMPLES)], protocol.TOOLS, 2)
+    example = omni.chat.encode(messages, [omni.chat.features(pupils.SAMPLES)], protocol.tools(), 2)
     return omni([example]).detach()
 
 

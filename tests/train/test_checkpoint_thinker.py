@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 import longear
 from longear.cli import app
 from longear.errors import InputError, MissingExtraError
+from longear.models.omni.loading import load
 from longear.reasoning import NoAnswer, Reasoner, Settings, protocol
 from longear.store import Index
 from longear.thinkers.checkpoint.shared import checkpoint
@@ -85,17 +86,11 @@ def test_the_recording_is_encoded_and_read_once_for_all_rounds_and_queries():
 
 @pytest.mark.parametrize("off", ["timeline", "cropping"])
 def test_what_is_switched_off_is_not_used(off):
-    thinking = reasoner(pupils.taught(), Settings(**{off: False}))
-    try:
-        (trajectory,) = thinking.find(pupils.TASK.query).trace
-    except NoAnswer as error:  # It has never been taught to do without.
-        trajectory = error.trajectory
-    first = trajectory.steps[0].move
-    assert "<timeline>" in first.written and "<tool_call>" in first.written
-    if off == "timeline":
-        assert trajectory.timeline == first.timeline == ()
-    else:
-        assert trajectory.crops == first.crop == () and trajectory.timeline
+    settings = Settings(**{off: False})
+    (trajectory,) = reasoner(pupils.taught(), settings).find(pupils.TASK.query).trace
+    assert bool(trajectory.timeline) == (off != "timeline")
+    assert not (off == "cropping" and trajectory.crops)
+    assert protocol.well_formed([s.move.written for s in trajectory.steps], pupils.TASK, settings)
 
 
 def test_sampled_runs_differ_and_each_repeats_itself():
@@ -153,6 +148,34 @@ def test_bench_scores_a_checkpoint_and_its_form_without_indexing(release, home):
     assert [json.loads(line)["well_formed"] for line in answers] == [True, True]
 
 
-def test_bench_gives_zero_to_a_checkpoint_that_never_answers(release):
-    figures = benched(release, pupils.untaught(), "--no-timeline", "--no-cropping", "--steps", 1)
+def test_an_untrained_checkpoint_is_well_formed_unless_it_is_left_unconstrained(release):
+    figures = benched(release, pupils.untaught(), "--steps", 1)
+    assert (figures["well formed"], figures["unanswered"]) == (100, 0)
+    figures = benched(release, pupils.untaught(), "--unconstrained", "--fresh", "--steps", 1)
     assert (figures["mIoU"], figures["well formed"], figures["unanswered"]) == (0, 0, 100)
+
+
+@pytest.mark.parametrize(
+    ("task", "tool"), [("TAG", "裁剪音频"), ("DAC", "裁剪音频片段进行细节观察")]
+)
+def test_bench_sends_a_row_s_own_prompt_with_the_released_tool(release, tmp_path, task, tool):
+    folder = shutil.copytree(pupils.untaught(), tmp_path / "released")
+    (folder / "args.json").write_text(json.dumps({"system": "你是助手。"}))
+    asked = {"role": "user", "content": "<audio>请听，然后回答。"}
+    row = {"messages": [asked, {"role": "assistant", "content": "[00:01 - 00:02]"}]}
+    (release / f"task/bench-CN-{task}.jsonl").write_text(json.dumps(row | {"audios": ["beep"]}))
+    flags = ("--only", "CN", "--steps", 1, "--out", tmp_path / "run")
+    cli("bench", "run", release, "--checkpoint", folder, *flags)
+    shared = checkpoint(str(folder), None)
+    read = shared.chat.text(shared.current.conversation.example.ids)
+    assert f'"description": "{tool}"' in read and "system\n你是助手。" in read
+    assert "<|audio_end|>请听，然后回答。<|im_end|>" in read
+
+
+def test_a_checkpoint_is_offered_the_tools_that_it_was_saved_with(tmp_path):
+    omni = load(pupils.untaught())
+    omni.chat.tools = [{"name": "my own crop"}]
+    omni.save(tmp_path)
+    reasoner(tmp_path, Settings(1)).find("a beep")
+    shared = checkpoint(str(tmp_path), "cpu")
+    assert "my own crop" in shared.chat.text(shared.current.conversation.example.ids)

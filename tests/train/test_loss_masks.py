@@ -11,7 +11,7 @@ from longear.errors import InputError, ModelError
 from longear.models.omni.chat import AUDIO, TURN_END
 from longear.models.omni.loading import load_chat
 from longear.reasoning import protocol
-from longear.reasoning.protocol import TOOLS
+from longear.reasoning.protocol import tools
 
 MESSAGES = protocol.conversation(pupils.lesson(pupils.CROPS[0], pupils.RIGHT), pupils.WHOLE)
 TURNS = [message["content"] for message in MESSAGES if message["role"] == "assistant"]
@@ -41,7 +41,7 @@ def chat():
 
 def runs(chat, messages, frames) -> tuple[list[str], list[str]]:
     """The stretches of text with a loss, and those without."""
-    tokens = zip(*chat.ids(messages, frames, TOOLS, 2), strict=True)
+    tokens = zip(*chat.ids(messages, frames, tools(), 2), strict=True)
     texts = [chat.text([n for n, _ in run]) for _, run in groupby(tokens, lambda token: token[1])]
     return texts[1::2], [text.replace(AUDIO, "") for text in texts[::2]]
 
@@ -72,12 +72,12 @@ def test_a_template_without_tool_replies_is_refused():
     chat = load_chat(pupils.untaught())
     chat.tokenizer.chat_template = MEDDLING.replace('~ m.content ~ "\\n</tool', '~ "\\n</tool')
     with pytest.raises(ModelError, match="leaves messages out"):
-        chat.ids(MESSAGES, [800, 400], TOOLS, 2)
+        chat.ids(MESSAGES, [800, 400], tools(), 2)
 
 
 def test_audio_that_no_message_holds_is_refused(chat):
     with pytest.raises(InputError, match="2 messages hold <audio>, but there are 3"):
-        chat.ids(MESSAGES, [800, 400, 400], TOOLS, 2)
+        chat.ids(MESSAGES, [800, 400, 400], tools(), 2)
 
 
 AWKWARD = [AUDIO, TURN_END, "<|im_start|>", "<audio>", "\ue000", "\ue001", "{{ 1 }}", "\\1", "蜂 "]
@@ -91,7 +91,7 @@ def test_text_never_becomes_a_control_token(chat, text):
             {"role": "user", "content": "<audio>" + words},
             {"role": "assistant", "content": words},
         ]
-        ids, _ = chat.ids(messages, [800], TOOLS, 2)
+        ids, _ = chat.ids(messages, [800], tools(), 2)
         assert chat.text(ids).count(words + TURN_END) >= 2
         return [n for n in ids if n in chat.special.values()]
 

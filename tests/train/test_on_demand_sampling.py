@@ -14,7 +14,7 @@ from longear.models.omni.chat import AUDIO, AUDIO_END, AUDIO_START
 from longear.models.omni.loading import load
 from longear.models.omni.sampling import downsample, token_count
 from longear.reasoning import protocol
-from longear.reasoning.protocol import TOOLS
+from longear.reasoning.protocol import tools
 
 MESSAGES = protocol.conversation(pupils.lesson(pupils.CROPS[0], pupils.RIGHT), pupils.WHOLE)
 
@@ -36,7 +36,7 @@ def test_the_recording_takes_fewer_tokens_and_a_crop_all_of_its_own(omni, factor
     # 9,015 frames // 4 is 2,253: 22 whole seconds of 13 tokens, and 53 frames that make 7.
     expected = {1: 90 * 13 + 2, 2: 45 * 13 + 1, 4: 22 * 13 + 7, 8: 11 * 13 + 4}[factor]
     audios = [omni.chat.features(noise(90.15)), omni.chat.features(noise(4), crop=True)]
-    text = omni.chat.text(omni.chat.encode(MESSAGES, audios, TOOLS, factor).ids)
+    text = omni.chat.text(omni.chat.encode(MESSAGES, audios, tools(), factor).ids)
     assert [part.count(AUDIO) for part in text.split(AUDIO_END)] == [expected, 4 * 13, 0]
     assert len(omni.listen([(audios[0], factor)])[0]) == expected
 
@@ -64,14 +64,14 @@ def test_at_factor_one_it_is_the_stock_processor_and_model(omni, crop):
     """The recording is past the 30 s at which the feature extractor would cut it."""
     chat, recording = omni.chat, noise(41.237, level=0.1)
     audios = [recording, recording[RATE : RATE + round(crop * RATE)]]
-    text = chat.tokenizer.apply_chat_template(MESSAGES, tools=TOOLS, tokenize=False)
+    text = chat.tokenizer.apply_chat_template(MESSAGES, tools=tools(), tokenize=False)
     text = text.replace("<audio>", AUDIO_START + AUDIO + AUDIO_END).removesuffix("\n")
     pictures = SimpleNamespace(merge_size=2)
     processor = AudioProcessor(pictures, pictures, chat.extractor, chat.tokenizer)
     stock = processor(text=text, audio=audios, return_tensors="pt")
 
     features = [chat.features(audios[0]), chat.features(audios[1], crop=True)]
-    example = chat.encode(MESSAGES, features, TOOLS, 1)
+    example = chat.encode(MESSAGES, features, tools(), 1)
     assert list(example.ids) == stock.input_ids[0].tolist()
     chances = omni.thinker(**stock).logits[0, :-1].log_softmax(-1)
     expected = chances.gather(1, stock.input_ids.T[1:])[torch.tensor(example.own[1:]), 0]
@@ -92,7 +92,7 @@ def test_sharing_a_recording_changes_neither_the_chances_nor_the_gradients():
     crops = [omni.chat.features(noise(seconds), crop=True) for seconds in (1, 2, 0.5, 1)]
     recordings = [first, other, first.clone(), first]
     examples = [
-        omni.chat.encode(MESSAGES, pair, TOOLS, factor)
+        omni.chat.encode(MESSAGES, pair, tools(), factor)
         for *pair, factor in zip(recordings, crops, (2, 2, 2, 4), strict=True)
     ]
     trained = [weight for weight in omni.parameters() if weight.requires_grad]

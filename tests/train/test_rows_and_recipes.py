@@ -91,10 +91,10 @@ def test_rows_of_the_other_stage_and_no_rows_are_refused(blank, tmp_path):
 
 def test_the_tools_are_worded_as_at_inference_however_the_rows_were_saved(tmp_path):
     saved = (
-        json.dumps(GOOD | {"tools": tools}, sort_keys=True) for tools in (protocol.TOOLS, None)
+        json.dumps(GOOD | {"tools": tools}, sort_keys=True) for tools in (protocol.tools(), None)
     )
     rows = read_rows(written(tmp_path, *saved))
-    assert [json.dumps(row.tools) for row in rows] == [json.dumps(protocol.TOOLS)] * 2
+    assert [json.dumps(row.tools) for row in rows] == [json.dumps(protocol.tools())] * 2
 
 
 def test_audio_that_changes_during_a_run_is_noticed(blank, tmp_path):

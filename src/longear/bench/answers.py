@@ -39,6 +39,13 @@ def checked(reasoner: Reasoner, task: Task) -> tuple[Outcome, Trace]:
         case Question():
             answer = reasoner.ask(task.text, task.options)
             return answer, answer.trace
+        case DenseCaptioning() if getattr(reasoner.thinker, "draws_in_turn", False):
+            # The row's prompt is for the whole recording, so a checkpoint gets one conversation.
+            start = Trajectory(task, (), to_draw=reasoner.settings.timeline)
+            written, trajectory = think_crop_answer(
+                reasoner.thinker, reasoner.heard, start, task.check, reasoner.settings
+            )
+            return written, (trajectory,)
         case DenseCaptioning():
             captions = reasoner.captions()
         case TargetedCaptioning():

@@ -41,9 +41,10 @@ def run(
         if fresh:
             answers.clear(out / "answers")
         answered = answer_all(recordings, experiment, journal, progress, ray)
-        notes = list(release.notes)
+        warning = experiment.circularity(release.items)
+        notes = [*filter(None, [warning]), *release.notes]
         rows = _write_and_score(answered, out, scorer, notes)
-        about |= {"runs": experiment.runs}
+        about |= {"runs": experiment.runs} | ({"warning": warning} if warning else {})
         scores = _scores(name or experiment.name, rows, notes, scorer, about)
         scores.save(out)
     return scores

@@ -1,12 +1,13 @@
 """Who answers a benchmark, and with which of the paper's ablations."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from longear.bench.items import Item
 from longear.errors import InputError
 from longear.jobs.record_io import Record
 from longear.models import hub
@@ -24,10 +25,14 @@ class Experiment:
     timeline: bool = True
     cropping: bool = True
     runs: int = 1
+    constrained: bool = True
+    """Whether a checkpoint's decoding is held to the protocol."""
 
     def __post_init__(self) -> None:
         if self.runs < 1:
             raise InputError(f"--runs must be 1 or more, not {self.runs}")
+        if not (self.constrained or self.given.get("checkpoint")):
+            raise InputError("--unconstrained needs --checkpoint")
 
     @cached_property
     def options(self) -> Options:
@@ -47,6 +52,7 @@ class Experiment:
         ablations = {
             "no timeline": not self.timeline,
             "no cropping": not self.cropping,
+            "unconstrained": not self.constrained,
             f"{options.steps} steps": options.steps,
             f"downsample {options.downsample}": options.factor
             != replace(options, downsample=None).factor,
@@ -58,8 +64,25 @@ class Experiment:
         chosen = {k: v for k, v in asdict(self.options).items() if v is not None and k not in PACE}
         if self.options.checkpoint:  # A folder that has been trained further is another system.
             chosen["checkpoint"] = hub.identity(self.options.checkpoint)
+            chosen["constrained"] = self.constrained
         as_read_back: Record = json.loads(json.dumps(chosen))
         return as_read_back | {"timeline": self.timeline, "cropping": self.cropping}
+
+    def circularity(self, items: Sequence[Item]) -> str:
+        """A warning, if any labels came from the system that is scored on them."""
+        options = self.options
+        reads_index = not options.checkpoint and options.baseline in (None, "bm25")
+
+        def own(maker: str) -> bool:
+            return maker == options.llm_model or (reads_index and maker.startswith("longear "))
+
+        if not (count := sum(any(map(own, item.makers)) for item in items)):
+            return ""
+        return (
+            f"{count} of {len(items)} rows were labelled from the index or the model that "
+            f"{self.name} answers with, so its own mistakes count as right; "
+            "do not compare these scores with another system's"
+        )
 
     @property
     def samples(self) -> list[int | None]:

@@ -20,7 +20,7 @@ class Rubric:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A thinker gets the audio, `prompt` and `options`. Everything after those is the scorer's."""
+    """A thinker gets the audio, `prompt` and `options`. The label is the scorer's alone."""
 
     task: TaskName
     id: str
@@ -39,6 +39,11 @@ class Item:
     """Which chain this question belongs to, and its place there."""
     facets: dict[str, str] = field(default_factory=dict)
     """What figures are broken down by: language, scenario, kind, level, dimension, edit."""
+    system: str = ""
+    tools: Any = None
+    """The row's own system prompt and tool schemas, if it has them. A checkpoint is given both."""
+    makers: frozenset[str] = frozenset()
+    """The rules and models that its `provenance` names, with those of its recording."""
 
     @property
     def recording(self) -> str:
@@ -55,6 +60,11 @@ def task_named(word: str) -> TaskName:
 def recording_name(audio: str) -> str:
     """The same name for an id and for any machine's path to its file."""
     return re.sub(r"^.*[/\\]|\.[A-Za-z]\w{1,3}$", "", audio)
+
+
+def makers_of(record: dict[str, Any]) -> frozenset[str]:
+    entries = given if isinstance(given := record.get("provenance"), list) else []
+    return frozenset(str(entry.get("name")) for entry in entries if isinstance(entry, dict))
 
 
 def facets(**values: object) -> dict[str, str]:

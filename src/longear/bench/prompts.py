@@ -6,11 +6,19 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from longear.bench.items import TaskName
+from longear.bench.items import Item, TaskName
 from longear.errors import InputError
-from longear.reasoning import DenseCaptioning, Grounding, Question, TargetedCaptioning, Task
+from longear.reasoning import (
+    DenseCaptioning,
+    Grounding,
+    Question,
+    TargetedCaptioning,
+    Task,
+    protocol,
+)
 from longear.reasoning.replies import spans_in
 from longear.span import Span
+from longear.text.lexical import is_chinese
 
 
 @cache
@@ -33,6 +41,17 @@ def pose(name: TaskName, prompt: str, options: tuple[str, ...], whole: Span) -> 
             return TargetedCaptioning(_target(text, whole))
         case "accuracy" | "chain" | "rubric":
             return Question(text, options)
+
+
+def request_of(item: Item, task: Task, whole: Span) -> protocol.Request:
+    """The row's prompt as it is. Options, and a query with no instructions, are put in ours."""
+    chinese = item.facets.get("language", "CN" if is_chinese(item.prompt) else "EN") == "CN"
+    messages, tools = protocol.request(task, whole, "CN" if chinese else "EN")
+    if not (item.options or item.task == "absent"):
+        marker = protocol.AUDIO * (protocol.AUDIO not in item.prompt)
+        messages = [{"role": "user", "content": marker + item.prompt}]
+    system = [{"role": "system", "content": item.system}] if item.system else []
+    return protocol.Request([*system, *messages], item.tools or tools)
 
 
 def unwrapped(prompt: str) -> str:

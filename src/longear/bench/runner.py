@@ -17,12 +17,12 @@ from longear.audio import Source
 from longear.bench import answers
 from longear.bench.experiment import Experiment
 from longear.bench.items import Item
-from longear.bench.prompts import pose
+from longear.bench.prompts import pose, request_of
 from longear.bench.sets import Release
 from longear.errors import AudioError, LongearError, ServerError, WorkerLostError
 from longear.jobs.ledgers import Journal
 from longear.jobs.record_io import Record
-from longear.reasoning import Heard, NoAnswer, Reasoner, Settings
+from longear.reasoning import Heard, NoAnswer, Reasoner, Settings, Task
 from longear.reasoning.loop import MAX_STEPS
 from longear.recording import remote
 from longear.thinkers.factory import ThinkerMaker, admit, thinker_maker
@@ -30,6 +30,7 @@ from longear.tracks.records import Tracks
 
 # So many server errors in a row mean that the server is at fault, and not the rows.
 PATIENCE = 8
+DAC_STEPS = 6  # as in the authors' script: a crop for each of five sections, and the answer
 
 Recordings = dict[Path | AudioError, list[Item]]
 
@@ -189,21 +190,34 @@ def _worker(
             reasoner.timeline()
     except Exception as error:  # Whatever one recording raises, the others can still be heard.
         return partial(_failure, error)
-    solve = partial(answers.unchecked if options.baseline else answers.checked, reasoner)
 
     def work(row: _Row) -> Record:
         item = row.item
         known, began = {"id": item.id, "duration": heard.tracks.duration}, time.perf_counter()
+        own = reasoner
         try:
-            result = answers.answer(
-                item.task, pose(item.task, item.prompt, item.options, heard.whole), solve, settings
-            )
+            task = pose(item.task, item.prompt, item.options, heard.whole)
+            if options.checkpoint:
+                own = _prompted(reasoner, item, task, experiment)
+            solve = answers.unchecked if options.baseline else answers.checked
+            result = answers.answer(item.task, task, partial(solve, own), own.settings)
         except Exception as error:  # Whatever one row raises, the others can still be answered.
             trace = (error.trajectory,) if isinstance(error, NoAnswer) else ()
-            return known | _failure(error, row) | answers.form(trace, settings)
+            return known | _failure(error, row) | answers.form(trace, own.settings)
         return known | {"latency": round(time.perf_counter() - began, 4)} | result
 
     return work
+
+
+def _prompted(reasoner: Reasoner, item: Item, task: Task, experiment: Experiment) -> Reasoner:
+    """A checkpoint is asked as the authors' script asks it: in the row's own words."""
+    from longear.thinkers.checkpoint.thinker import CheckpointThinker
+
+    assert isinstance(reasoner.thinker, CheckpointThinker)
+    request = request_of(item, task, reasoner.heard.whole)
+    thinker = replace(reasoner.thinker, request=request, constrained=experiment.constrained)
+    steps = experiment.options.steps or (DAC_STEPS if item.task == "dac" else MAX_STEPS)
+    return Reasoner(reasoner.heard, thinker, replace(reasoner.settings, max_steps=steps))
 
 
 def _failure(error: Exception, row: _Row) -> Record:
@@ -220,7 +234,8 @@ def _rows(path: Path | AudioError, items: Sequence[Item], experiment: Experiment
             stamp = path.stat().st_size, path.stat().st_mtime_ns
 
     def key(item: Item, sample: int | None) -> str:
-        posed = json.dumps([item.audio, stamp, item.prompt, item.options]).encode()
+        own = filter(None, (item.system, item.tools))
+        posed = json.dumps([item.audio, stamp, item.prompt, item.options, *own]).encode()
         return f"{item.task} {item.id} {sample or 0} {hashlib.sha256(posed).hexdigest()[:12]}"
 
     return [_Row(key(item, s), item, s) for s in experiment.samples for item in items]

@@ -64,6 +64,9 @@ def run(
     runs: Annotated[int, Option(metavar="N", help="Average N sampled runs.")] = 1,
     no_timeline: Annotated[bool, Option("--no-timeline", help="Ablation: no timeline.")] = False,
     no_cropping: Annotated[bool, Option("--no-cropping", help="Ablation: no cropping.")] = False,
+    unconstrained: Annotated[
+        bool, Option("--unconstrained", help="Ablation: a checkpoint may write malformed turns.")
+    ] = False,
     official: Official = False,
     fluency: Fluency = None,
     judge: JudgeUrl = None,
@@ -79,7 +82,7 @@ def run(
 
     tasks = [task_named(word) for words in task or () for word in words.split(",")]
     release = read_release(folder, tasks, only, audio, split)
-    experiment = Experiment(options, not no_timeline, not no_cropping, runs)
+    experiment = Experiment(options, not no_timeline, not no_cropping, runs, not unconstrained)
     scorer = _scorer(official, fluency, judge, judge_model, options)
     out = out or Path("runs", re.sub(r"\W+", "-", name or experiment.name).strip("-"))
     with progress_bars() as progress:
@@ -135,7 +138,7 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Set runs side by side, with bootstrap intervals."""
-    from longear.bench.report import page, text
+    from longear.bench.report import text
     from longear.bench.scores import Scores
     from longear.jobs import record_io
 
@@ -143,7 +146,9 @@ def report(
     if markdown:
         record_io.write_text(markdown, text.markdown(runs), follow=True)
     if html:
-        record_io.write_text(html, page.page(runs), follow=True)
+        from longear.bench.report.page import page  # It loads Matplotlib.
+
+        record_io.write_text(html, page(runs), follow=True)
     _show(runs, as_json)
 
 

@@ -1,7 +1,8 @@
 """Prompting a served model for a set's labels: what it is shown, and how its reply is read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from longear.data import wording
@@ -9,7 +10,7 @@ from longear.data.outcomes import BadReply
 from longear.data.records import Annotation, Language, Provenance
 from longear.errors import InputError
 from longear.models.chat import ChatModel
-from longear.models.chat.messages import Completion, Part, Rejected, user
+from longear.models.chat.messages import Completion, ContextExceeded, Part, Rejected, user
 from longear.reasoning.replies import answer_in
 from longear.recording.options import Options
 from longear.span import Span
@@ -17,6 +18,7 @@ from longear.thinkers.factory import connect
 from longear.thinkers.served import lines
 from longear.thinkers.served.prompts import prompt
 
+Item = TypeVar("Item")
 Read = TypeVar("Read")
 
 SPARE = 400  # tokens, for a complaint about a first reply, or a question put beside the material
@@ -35,6 +37,10 @@ class Author:
         if chosen.audio_llm:
             raise InputError("this is written from the annotations; give --llm, not --audio-llm")
         return cls(connect(chosen), lines.Budget(chosen.context)) if chosen.llm else None
+
+    def map(self, write: Callable[[Item], Read], items: Iterable[Item]) -> list[Read]:
+        """`write` for each item, several at once, with prompts that fit the server's context."""
+        return self.server.map(lambda item: self.budget.fit(partial(write, item)), items)
 
     def provenance(self, seed: int) -> Provenance:
         return Provenance("model", self.server.model, seed)
@@ -80,6 +86,8 @@ def ask(
         if wrong := fault(reply):
             again = user(*parts, wording.prompt("again", fault=wrong))
             reply = server.chat([again], max_tokens, lambda reply: not fault(reply), seed=seed)
+    except ContextExceeded:
+        raise
     except Rejected as error:
         raise BadReply(str(error)) from error
     if wrong := fault(reply):

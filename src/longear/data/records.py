@@ -10,13 +10,12 @@ from typing import Literal, get_args
 from longear.audio import MAX_HOURS
 from longear.errors import InputError
 from longear.reasoning import Section
+from longear.reasoning.protocol import Language as Language
 from longear.span import Span
 from longear.tracks.records import Event, Tracks, Utterance, Voice, Word
 
 TaskName = Literal["DAC", "TAG", "TAC"]
 TASKS: tuple[TaskName, ...] = get_args(TaskName)
-Language = Literal["EN", "CN"]
-"""What labels are written in, as LAT-Bench's file names spell it."""
 Track = Literal["speech", "sound", "music", "environment"]
 TRACKS: tuple[Track, ...] = get_args(Track)
 SOUND_TRACKS = TRACKS[1:]

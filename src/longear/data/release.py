@@ -4,10 +4,16 @@ import math
 from collections.abc import Iterable, Iterator
 
 from longear.data.records import Annotation, Label, digest
-from longear.data.wording import say
 from longear.jobs import record_io
 from longear.jobs.record_io import Record
-from longear.reasoning import Caption, DenseCaptioning, Grounding, TargetedCaptioning, protocol
+from longear.reasoning import (
+    Caption,
+    DenseCaptioning,
+    Grounding,
+    TargetedCaptioning,
+    Task,
+    protocol,
+)
 from longear.span import Span
 
 FILES = ("meta/bench-*-meta.jsonl", "task/bench-*.jsonl")
@@ -16,7 +22,8 @@ FILES = ("meta/bench-*-meta.jsonl", "task/bench-*.jsonl")
 def placed(annotation: Annotation, labels: list[Label]) -> Iterator[tuple[str, Record]]:
     """One recording's rows, each after the one of `FILES` that it goes to."""
     meta = {"id": annotation.name, "duration": annotation.duration, "scenario": annotation.scenario}
-    yield f"meta/bench-{annotation.language}-meta.jsonl", meta
+    makers = [record_io.plain(maker) for maker in dict.fromkeys(annotation.provenance.values())]
+    yield f"meta/bench-{annotation.language}-meta.jsonl", meta | {"provenance": makers}
     for label, row in rows(labels, annotation.whole):
         yield f"task/bench-{label.language}-{label.task}.jsonl", row
 
@@ -48,18 +55,13 @@ def dense_answer(captions: Iterable[Label], whole: Span) -> str:
 
 
 def prompt(label: Label, whole: Span) -> str:
-    """The user's turn of the row that holds `label`. In English, inference uses the same."""
-    if label.language == "CN":
-        query, span = label.text.rstrip("。"), bracketed(label, whole)
-        text = say("CN", f"prompt_{label.task}", query=query, span=span)
-    elif label.task == "TAG":
-        text = protocol.prompt(Grounding(label.text), whole)
-    elif label.task == "TAC":
-        # The span is named even where it is the whole recording.
-        text = protocol.prompt(TargetedCaptioning(_outwards(label, whole)), Span(0, 0))
-    else:
-        text = protocol.prompt(DenseCaptioning(whole), whole)
-    return protocol.AUDIO + protocol.escape(text)
+    """The user's turn of the row that holds `label`, as training and inference word it."""
+    task: Task = DenseCaptioning(whole)
+    if label.task == "TAG":
+        task = Grounding(label.text)
+    elif label.task == "TAC":  # The span is named even where it is the whole recording.
+        task, whole = TargetedCaptioning(_outwards(label, whole)), Span(0, 0)
+    return protocol.opening(task, whole, label.language)["content"]
 
 
 def _outwards(span: Span, whole: Span) -> Span:

@@ -25,7 +25,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from longear.reasoning import replies
 from longear.reasoning.loop import Settings
@@ -43,32 +43,31 @@ from longear.reasoning.timeline import section_range
 from longear.reasoning.trajectory import Move, Step, Trajectory
 from longear.search.results import Match
 from longear.span import Span, format_time
+from longear.text.lexical import is_chinese
+from longear.tracks.records import Tracks
+from longear.tracks.wording import spoken_language
 
 Message = dict[str, str]
+Language = Literal["EN", "CN"]
+"""What a prompt is written in, as LAT-Bench's file names spell it."""
 
 AUDIO = "<audio>"
 """Stands for the next entry of a conversation's list of audio."""
 TOOL_REPLY = json.dumps({"result": f"Segment extracted: {AUDIO}"})
 NOT_FOUND = "not found"
-CROP_AUDIO: dict[str, Any] = {
-    "type": "function",
-    "function": {
-        "name": "crop_audio",
-        "description": "Examine a part of the recording in full detail.",
-        "parameters": {
-            "type": "object",
-            "properties": {"start_sec": {"type": "number"}, "end_sec": {"type": "number"}},
-            "required": ["start_sec", "end_sec"],
-        },
-    },
-}
-TOOLS = [CROP_AUDIO]
 
 _WORDS = r"\s*[^<\s][^<]*"
 _TIMELINE = rf"<timeline>(?:\s*<[\d:.]+>{_WORDS}<[\d:.]+>)+\s*</timeline>\s*"
 _THOUGHT = rf"<think>{_WORDS}</think>\s*"
 _CALL = r"<tool_call>[^<]+</tool_call>"
 _ANSWER = rf"<answer>{_WORDS}</answer>"
+
+
+class Request(NamedTuple):
+    """What opens a conversation."""
+
+    messages: list[Message]
+    tools: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -88,21 +87,48 @@ def unescape(text: str) -> str:
     return text.replace("&lt;", "<").replace("&amp;", "&")
 
 
-def prompt(task: Task | None, whole: Span) -> str:
+def language_for(task: Task | None, tracks: Tracks) -> Language:
+    """That of the query or question, or else that of the recording."""
+    if isinstance(task, Grounding | Question):
+        return (
+            "CN" if is_chinese(task.query if isinstance(task, Grounding) else task.text) else "EN"
+        )
+    return "CN" if spoken_language(tracks.speech) == "zh" else "EN"
+
+
+def tools(task: Task | None = None, language: Language = "EN") -> list[dict[str, Any]]:
+    """`crop_audio`, described as the released checkpoint knows it for that task."""
+    name = {DenseCaptioning: "captions", TargetedCaptioning: "describe"}.get(type(task), "find")
+    properties = {"start_sec": {"type": "number"}, "end_sec": {"type": "number"}}
+    function = {
+        "name": "crop_audio",
+        "description": _prompts()[language]["tool"][name],
+        "parameters": {"type": "object", "properties": properties, "required": list(properties)},
+    }
+    return [{"type": "function", "function": function}]
+
+
+def request(task: Task | None, whole: Span, language: Language = "EN") -> Request:
+    return Request([opening(task, whole, language)], tools(task, language))
+
+
+def prompt(task: Task | None, whole: Span, language: Language = "EN") -> str:
     """The task as the benchmarks word it, for a model that hears `whole`. None is the timeline."""
     match task:
         case None:
             fewest, most = section_range(whole.duration)
-            return _wording("timeline", fewest=fewest, most=most)
+            return _wording(language, "timeline", fewest=fewest, most=most)
         case Grounding():
-            return _wording("find", query=task.query.rstrip("."))
+            return _wording(language, "find", query=task.query.rstrip(".。"))
         case Question():
             name = "choose" if task.options else "ask"
-            return _wording(name, question=task.text, options="\n".join(lettered(task.options)))
+            return _wording(
+                language, name, question=task.text, options="\n".join(lettered(task.options))
+            )
         case DenseCaptioning() | TargetedCaptioning():
             name = "captions" if isinstance(task, DenseCaptioning) else "describe"
-            span = _wording("this_audio") if task.span == whole else write_span(task.span)
-            return _wording(name, span=span)
+            span = _wording(language, "this_audio") if task.span == whole else write_span(task.span)
+            return _wording(language, name, span=span)
 
 
 def lettered(options: Sequence[str]) -> list[str]:
@@ -110,9 +136,9 @@ def lettered(options: Sequence[str]) -> list[str]:
     return [f"{letter}. {option}" for letter, option in pairs]
 
 
-def opening(task: Task | None, whole: Span) -> Message:
+def opening(task: Task | None, whole: Span, language: Language = "EN") -> Message:
     """The user's turn. Only the timeline's prompt has tags of its own."""
-    asked = prompt(task, whole)
+    asked = prompt(task, whole, language)
     return {"role": "user", "content": AUDIO + (escape(asked) if task else asked)}
 
 
@@ -123,9 +149,9 @@ def responses(step: Step) -> list[Message]:
     return [{"role": "tool", "content": TOOL_REPLY} for _ in step.crops]
 
 
-def conversation(trajectory: Trajectory, whole: Span) -> list[Message]:
+def conversation(trajectory: Trajectory, whole: Span, language: Language = "EN") -> list[Message]:
     """A trajectory as a chat. Its audio is the recording, then each of `trajectory.crops`."""
-    messages = [opening(trajectory.task, whole)]
+    messages = [opening(trajectory.task, whole, language)]
     for number, step in enumerate(trajectory.steps):
         turn = write_turn(() if number else trajectory.timeline, step.move, trajectory.task)
         messages += [{"role": "assistant", "content": turn}, *responses(step)]
@@ -162,6 +188,11 @@ def write_answer(task: Task, outcome: Outcome) -> str:
     if isinstance(task, TargetedCaptioning):
         return " ".join(caption.text for caption in outcome)
     return write_captions(outcome)
+
+
+def minutes_and_seconds(time: int) -> str:
+    """With minutes past 59, since the authors' scorer reads no hours."""
+    return f"{time // 60:02}:{time % 60:02}"
 
 
 def write_span(span: Span) -> str:
@@ -230,9 +261,9 @@ def well_formed(turns: Sequence[str], task: Task | None, settings: Settings | No
     settings = settings or Settings()
     if task is None:
         return len(turns) == 1 and _fits(_TIMELINE, turns[0])
-    if not 0 < len(turns) <= (settings.max_steps if settings.cropping else 1):
+    if not 0 < len(turns) <= (most := settings.max_steps if settings.cropping else 1):
         return False
-    thought = _THOUGHT if settings.cropping else f"(?:{_THOUGHT})?"
+    thought = _THOUGHT if most > 1 else f"(?:{_THOUGHT})?"
     shapes = [thought + _CALL] * (len(turns) - 1) + [thought + _ANSWER]
     shapes[0] = _TIMELINE * settings.timeline + shapes[0]
     moves = (read_turn(turn, task).move for turn in turns)
@@ -267,16 +298,16 @@ def _read_call(call: dict[str, Any] | None) -> Span:
 
 
 def _clocked(span: Span) -> dict[str, str]:
-    """Whole seconds, never empty, and minutes past 59, since the authors' scorer reads no hours."""
+    """Whole seconds, and never empty."""
     start = round(span.start)
-    times = {"start": start, "end": max(round(span.end), start + 1)}
-    return {edge: f"{time // 60:02}:{time % 60:02}" for edge, time in times.items()}
+    end = max(round(span.end), start + 1)
+    return {"start": minutes_and_seconds(start), "end": minutes_and_seconds(end)}
 
 
-def _wording(name: str, **values: object) -> str:
-    return _prompts()[name].format(**values).strip()
+def _wording(language: Language, name: str, **values: object) -> str:
+    return str(_prompts()[language][name]).format(**values).strip()
 
 
 @cache
-def _prompts() -> dict[str, str]:
+def _prompts() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("protocol.toml").read_text("utf-8"))

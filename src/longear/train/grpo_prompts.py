@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from accelerate import PartialState
@@ -80,4 +81,6 @@ def _target(row: Row, whole: Span, stage: GrpoStage) -> Target:
     if isinstance(truth, Reply) or not truth:
         raise InputError("its answer is empty")
     settings = VARIANTS[row.record.get("variant", "full")]
-    return Target(task, truth, whole, replace(settings, max_steps=stage.max_steps))
+    opening = list(takewhile(lambda message: message["role"] != "assistant", row.messages))
+    request = protocol.Request(opening, row.tools)
+    return Target(task, truth, whole, replace(settings, max_steps=stage.max_steps), request)

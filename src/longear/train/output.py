@@ -21,7 +21,7 @@ from longear.jobs import record_io
 
 @dataclass(frozen=True)
 class Trained:
-    """What a stage made, and what that took over all of its sittings."""
+    """What a stage made, and what that took over all of its runs."""
 
     folder: str
     steps: int
@@ -89,7 +89,7 @@ class Output:
     def publish(self, result: Trained) -> None:
         """Make the draft the folder's model."""
         # Whatever is left of another kind of model would be loaded in place of this one.
-        for pattern in ("config.json", "adapter_*", "model*.safetensors*"):
+        for pattern in ("config.json", "tools.json", "adapter_*", "model*.safetensors*"):
             for stale in self.path.glob(pattern):
                 stale.unlink()
         for file in sorted((self._own / "draft").iterdir(), key=lambda f: "config" in f.name):

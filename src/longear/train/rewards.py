@@ -7,12 +7,12 @@ from statistics import fmean, pstdev
 
 from longear.bench.metrics import Quality, dac_score
 from longear.reasoning import Caption, DenseCaptioning, Grounding, Settings, TargetedCaptioning
-from longear.reasoning.protocol import well_formed
+from longear.reasoning.protocol import Request, well_formed
 from longear.reasoning.trajectory import Trajectory
 from longear.search.results import Match
 from longear.span import Span
 
-# Rewards that differ by rounding alone must not be blown up into a lesson.
+# Rewards that differ by rounding alone must not be blown up into an advantage.
 SMALLEST_SPREAD = 1e-4
 
 Answer = Sequence[Match] | Sequence[Caption]
@@ -26,6 +26,8 @@ class Target:
     truth: Answer
     whole: Span
     settings: Settings
+    request: Request | None = None
+    """The row's own prompt and tools."""
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from longear.bench.metrics import Quality
 from longear.models.omni.chat import Example
 from longear.models.omni.generation import Conversation, PrefixCache, sampled, write
 from longear.models.omni.model import Omni
-from longear.reasoning import Heard, Move, NoAnswer, Section, Trajectory
+from longear.reasoning import Heard, Move, NoAnswer, Section, Trajectory, protocol
 from longear.reasoning.loop import think_crop_answer
 from longear.reasoning.tasks import Outcome
 from longear.span import Span
-from longear.thinkers.checkpoint.turns import OUTGROWN, caught_up, move_in
+from longear.thinkers.checkpoint.turns import OUTGROWN, move_in, tell_result
 from longear.tracks.records import Tracks
 from longear.train.recipe import GrpoStage
 from longear.train.rewards import Answer, Reward, Target, reward
@@ -85,10 +85,11 @@ class _Attempt:
 
     def think(self, trajectory: Trajectory) -> Move:
         if len(trajectory.steps) == len(self.moves):
-            whole = self._heard.whole
-            self._conversation = caught_up(
-                self._conversation, self._prefix_cache, trajectory, whole
-            )
+            if self._conversation:
+                tell_result(self._conversation, trajectory.steps[-1])
+            else:
+                own = protocol.request(self.target.task, self._heard.whole)
+                self._conversation = self._prefix_cache.begin(*self.target.request or own)
             if self._conversation.room > 0 or not self.moves:
                 raise _TurnWanted
             self.moves.append(OUTGROWN)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from longear import audio
 from longear.data.records import digest
 from longear.data.trajectories import audio_of
 from longear.errors import AudioError, InputError
 from longear.jobs import Progress, no_progress, record_io
-from longear.reasoning import protocol
+from longear.reasoning import DenseCaptioning, TargetedCaptioning, protocol
 from longear.span import Span
 
 if TYPE_CHECKING:
@@ -89,6 +89,18 @@ def fingerprint(rows: Sequence[Row]) -> str:
     return digest([(row.record, [clip.duration for clip in row.clips]) for row in rows])
 
 
+def custom_tools(rows: Sequence[Row]) -> list[dict[str, Any]] | None:
+    """The tools that all rows share, unless inference offers the same by itself."""
+    tools = rows[0].tools
+    return tools if tools not in _standard_tools() and all(r.tools == tools for r in rows) else None
+
+
+@cache
+def _standard_tools() -> list[list[dict[str, Any]]]:
+    tasks = (None, DenseCaptioning(Span(0, 0)), TargetedCaptioning(Span(0, 0)))
+    return [protocol.tools(task, name) for task in tasks for name in get_args(protocol.Language)]
+
+
 def _messages(record: record_io.Record) -> list[protocol.Message]:
     messages = record.get("messages")
     if not isinstance(messages, list) or not all(map(_is_message, messages)):
@@ -112,8 +124,11 @@ def _tools(record: record_io.Record) -> list[dict[str, Any]]:
     """ms-swift's rows hold them as a string. Without any, a row has those of inference."""
     given = record.get("tools")
     tools = json.loads(given) if isinstance(given, str) else given
-    if tools in (None, protocol.TOOLS):  # The model reads their keys in order, which `jq -S` loses.
-        return protocol.TOOLS
+    if tools is None:
+        return protocol.tools()
+    # The model reads their keys in order, which `jq -S` loses.
+    if known := next((known for known in _standard_tools() if known == tools), None):
+        return known
     if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
         raise InputError('"tools" must list the schemas of functions')
     return tools

@@ -82,6 +82,8 @@ class Run:
         self._step, self._began = 0, (time.monotonic(), time.process_time())
         self._recent: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=LAST_STEPS))
         self._copy: Omni | None = None
+        self.tools: list[dict[str, Any]] | None = None
+        """Saved with the model, so that inference offers what it was trained with."""
 
     def __enter__(self) -> Self:
         self._stack = ExitStack()
@@ -250,6 +252,7 @@ class Run:
         )
         if self._main:
             with self._output.draft() as draft:
+                self.omni.chat.tools = self.tools
                 self.omni.save(draft, weights)
             self._output.publish(self.result)
         self.accelerator.wait_for_everyone()

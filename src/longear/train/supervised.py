@@ -13,7 +13,7 @@ from longear.train import batches
 from longear.train.examples import Examples
 from longear.train.output import Trained
 from longear.train.recipe import SupervisedStage
-from longear.train.rows import Clip, Row, fingerprint, own_tokens, read_rows
+from longear.train.rows import Clip, Row, custom_tools, fingerprint, own_tokens, read_rows
 from longear.train.run import Run
 
 Bundle = Sequence[Row]
@@ -49,6 +49,7 @@ def train_supervised(
         return [examples.of(_rows(own[start : start + stage.batch_size])) for start in starts]
 
     run = Run(stage, checkpoint, out, len(plan), fingerprint(rows), progress, fresh)
+    run.tools = custom_tools(rows)
     with run, ThreadPoolExecutor(1) as reader:
         coming = None
         for step in run.steps():

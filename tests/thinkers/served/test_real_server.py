@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import httpx2
 import pytest
-from servers import lighthouse, script, serving
+from servers import TARGET, lighthouse, script, serving
 from transformers import AutoTokenizer
 
 from longear.errors import ServerError
@@ -90,13 +91,10 @@ def test_a_real_model_captions_a_span_and_answers_within_the_budget(heard: Heard
     assert any(citation.overlap(Span(108, 113)) for citation in answer.citations)
 
 
-def test_a_real_model_s_grounding_is_a_checked_span_or_a_refusal(heard: Heard, url: str) -> None:
-    try:
-        found = reasoner(heard, url, Settings(3, timeline=False)).find("a lamp is lit", guess=True)
-    except NoAnswer as error:
-        assert [bool(step.refusal) for step in error.trajectory.steps] == [False, True, True]
-    else:
-        assert all(0 <= match.start < match.end <= 3600 and match.text for match in found)
+def test_grounding_by_a_real_model_ends_at_the_planted_sentence(heard: Heard, url: str) -> None:
+    thinking = reasoner(heard, url, Settings(3, timeline=False))
+    best, *_ = thinking.find("the keeper lights the lamp", guess=True)
+    assert best.covers(110) and TARGET in best.text and best.duration < 60
 
 
 @pytest.mark.parametrize("context", [1024, 4096])
@@ -106,13 +104,11 @@ def test_every_request_fits_the_context_by_the_model_s_own_count(
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     search = '<tool_call>{"name": "search", "arguments": {"query": "bread"}}</tool_call>'
     crop = '<tool_call>{"name": "crop_audio", "arguments": {"start_sec": 0, "end_sec": 3600}}'
-    with serving(
-        lambda r: script(search, crop, "Bread.")(r) if "tools" in r.body else "Talk."
-    ) as mock:
-        try:
-            reasoner(heard, mock.url, Settings(), context).ask("What does the baker make?")
-        except NoAnswer:  # In a small context, this model never sees that it has searched already.
-            assert context == 1024
+    turns = script(search, crop, "Bread.")
+    # In a small context, this model never sees that it has searched already.
+    ending = pytest.raises(NoAnswer) if context == 1024 else nullcontext()
+    with serving(lambda r: turns(r) if "tools" in r.body else "Talk.") as mock, ending:
+        reasoner(heard, mock.url, Settings(), context).ask("What does the baker make?")
     sizes = [
         len(tokenizer.apply_chat_template(r.body["messages"], return_dict=False))
         + len(tokenizer.encode(str(r.body.get("tools", ""))))

@@ -1,42 +1,52 @@
 """A report as one HTML file, which runs no script and loads nothing."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from html import escape
 from importlib.resources import files
+from itertools import cycle
 from string import Template
 
 from longear.bench.report import plots
-from longear.bench.report.tables import Cell, Chapter, Table, chapters, distinct_names, summary
+from longear.bench.report.tables import (
+    Cell,
+    Chapter,
+    Table,
+    chapters,
+    distinct_names,
+    summary,
+    warnings,
+)
 from longear.bench.scores import Scores
 
-COLOURS = 8  # in page.html
 MOST_NOTES = 50  # of one run; its scores.json has them all
 
-Classes = Mapping[str, str]
-"""The class that gives each run its colour."""
+Colours = Mapping[str, str]
+"""By run."""
 
 
 def page(runs: Sequence[Scores]) -> str:
     report, names = chapters(runs, every_interval=True), distinct_names(runs)
-    classes = {name: f"run{i % COLOURS}" for i, name in enumerate(dict.fromkeys(names))}
+    colours = dict(zip(dict.fromkeys(names), cycle(plots.COLOURS)))
     template = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
     return template.substitute(
-        legend=_each("li", (_run(name, classes) for name in classes)),
-        summary=_table(summary(report), classes, bars=len(report)),
+        warnings=_each('p class="warning"', map(escape, warnings(runs))),
+        legend=_each("li", (_run(name, colours) for name in colours)),
+        summary=_table(summary(report), colours, bars=len(report)),
         contents=_each("li", (f'<a href="#{c.task}">{escape(c.short)}</a>' for c in report)),
-        chapters="\n".join(_chapter(chapter, classes) for chapter in report),
-        runs="\n".join(_about(name, run, classes) for name, run in zip(names, runs, strict=True)),
+        chapters="\n".join(_chapter(chapter, colours) for chapter in report),
+        runs="\n".join(_about(name, run, colours) for name, run in zip(names, runs, strict=True)),
     )
 
 
-def _chapter(chapter: Chapter, classes: Classes) -> str:
-    overall = [_table(table, classes, bars=1) for table in chapter.tables if not table.facet]
+def _chapter(chapter: Chapter, colours: Colours) -> str:
+    overall = [_table(table, colours, bars=1) for table in chapter.tables if not table.facet]
     figures = [
-        _figure(table, plots.breakdown(table, classes), classes)
+        _figure(table, plots.svg(table.title, partial(plots.breakdown, table, colours)), colours)
         for table in chapter.tables
         if table.facet not in (None, "drift")
     ]
-    drift = [_drift(chapter, table, classes) for table in chapter.tables if table.facet == "drift"]
+    drift = [_drift(chapter, table, colours) for table in chapter.tables if table.facet == "drift"]
     return (
         f'<section id="{chapter.task}"><h2>{escape(chapter.title)}</h2>'
         f"<p>{escape(chapter.about)}</p>"
@@ -44,24 +54,27 @@ def _chapter(chapter: Chapter, classes: Classes) -> str:
     )
 
 
-def _drift(chapter: Chapter, table: Table, classes: Classes) -> str:
-    panels = (
-        f"<div>{_run(name, classes)}{plots.drift(name, rows, classes[name])}</div>"
-        for name, rows in chapter.rows.items()
-        if any(row.errors for row in rows)
+def _drift(chapter: Chapter, table: Table, colours: Colours) -> str:
+    def panel(name: str) -> str:
+        draw = partial(plots.drift, chapter.rows[name], table.lines[name], colours[name])
+        plot = plots.svg(f"Signed error against position: {name}", draw)
+        return f"<div>{_run(name, colours)}{plot}</div>"
+
+    panels = (panel(name) for name, medians in table.lines.items() if any(medians))
+    caption = (
+        "Drift: seconds late (+) or early (−) against position. The line joins the thirds' medians."
     )
-    caption = "Drift: seconds late (+) or early (−) against position. The line joins medians."
-    return _figure(table, f'<div class="panels">{"".join(panels)}</div>', classes, caption)
+    return _figure(table, f'<div class="panels">{"".join(panels)}</div>', colours, caption)
 
 
-def _figure(table: Table, plot: str, classes: Classes, caption: str | None = None) -> str:
+def _figure(table: Table, plot: str, colours: Colours, caption: str | None = None) -> str:
     return (
         f"<figure><figcaption>{escape(caption or table.title)}</figcaption>{plot}"
-        f"<details><summary>As a table</summary>{_table(table, classes)}</details></figure>"
+        f"<details><summary>As a table</summary>{_table(table, colours)}</details></figure>"
     )
 
 
-def _table(table: Table, classes: Classes, bars: int = 0) -> str:
+def _table(table: Table, colours: Colours, bars: int = 0) -> str:
     """The first `bars` columns are also drawn, with the best run of each in bold."""
     columns = list(zip(*table.lines.values(), strict=True))[:bars]
     best = [max((cell.value for cell in column if cell), default=None) for column in columns]
@@ -70,8 +83,8 @@ def _table(table: Table, classes: Classes, bars: int = 0) -> str:
 
     def line(name: str, cells: Sequence[Cell | None]) -> str:
         shown = (_bar(c, best[i]) if c and i < bars else _number(c) for i, c in enumerate(cells))
-        label = f'<th scope="row">{_run(name, classes)}</th>'
-        return f'<tr class="{classes[name]}">{label}{_each("td", shown)}</tr>'
+        label = f'<th scope="row">{_run(name, colours)}</th>'
+        return f'<tr style="--run:{colours[name]}">{label}{_each("td", shown)}</tr>'
 
     lines = (line(name, cells) for name, cells in table.lines.items())
     body = f"<thead><tr>{heading}</tr></thead><tbody>{''.join(lines)}</tbody>"
@@ -81,7 +94,7 @@ def _table(table: Table, classes: Classes, bars: int = 0) -> str:
 def _number(cell: Cell | None) -> str:
     if not cell:
         return "–"
-    return f"{cell} <small>{cell.range}</small>" if cell.interval else str(cell)
+    return f"{cell} <small>{cell.detail}</small>" if cell.detail else str(cell)
 
 
 def _bar(cell: Cell, best: float | None) -> str:
@@ -93,19 +106,19 @@ def _bar(cell: Cell, best: float | None) -> str:
     )
 
 
-def _about(name: str, run: Scores, classes: Classes) -> str:
+def _about(name: str, run: Scores, colours: Colours) -> str:
     facts = {key: value for key, value in run.about.items() if not isinstance(value, dict)}
     for table in run.about.values():
         facts |= table if isinstance(table, dict) else {}
     terms = "".join(f"<dt>{escape(k)}</dt><dd>{escape(str(v))}</dd>" for k, v in facts.items())
     count = f" <small>{len(run.notes)} notes</small>" if run.notes else ""
     notes = _each("li", map(escape, run.notes[:MOST_NOTES]))
-    summary = f"<summary>{_run(name, classes)}{count}</summary>"
+    summary = f"<summary>{_run(name, colours)}{count}</summary>"
     return f"<details>{summary}<dl>{terms}</dl><ul>{notes}</ul></details>"
 
 
-def _run(name: str, classes: Classes) -> str:
-    return f'<span class="name {classes[name]}">{escape(name)}</span>'
+def _run(name: str, colours: Colours) -> str:
+    return f'<span class="name" style="--run:{colours[name]}">{escape(name)}</span>'
 
 
 def _each(tag: str, contents: Iterable[str]) -> str:

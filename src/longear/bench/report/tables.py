@@ -35,14 +35,18 @@ class Cell:
     value: float
     interval: tuple[float, float] | None = None
     style: str = "z.1f"
+    rows: int | None = None
+    """In a breakdown, how many rows the figure rests on."""
 
     def __str__(self) -> str:
         return format(self.value, self.style)
 
     @property
-    def range(self) -> str:
+    def detail(self) -> str:
+        """The interval and the count of rows, where it has them."""
         between = " to " if "+" in self.style else "–"
-        return between.join(format(bound, self.style) for bound in self.interval or ())
+        bounds = between.join(format(bound, self.style) for bound in self.interval or ())
+        return ", ".join(filter(None, (bounds, self.rows and f"n={self.rows}")))
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,11 @@ def chapters(runs: Sequence[Scores], every_interval: bool = False) -> list[Chapt
     return found
 
 
+def warnings(runs: Sequence[Scores]) -> list[str]:
+    """What a reader must know before any figure."""
+    return [f"Warning: {run.about['warning']}." for run in runs if "warning" in run.about]
+
+
 def distinct_names(runs: Sequence[Scores]) -> list[str]:
     """One system's scores on different tasks share a line; other namesakes are numbered."""
     names: list[str] = []
@@ -107,7 +116,11 @@ def as_json(report: Sequence[Chapter]) -> dict[str, Any]:
 
     def line(table: Table, cells: Sequence[Cell | None]) -> dict[str, Any]:
         filled = ((column, cell) for column, cell in zip(table.columns, cells, strict=True) if cell)
-        return {column: {"value": cell.value, "interval": cell.interval} for column, cell in filled}
+        return {
+            column: {"value": cell.value, "interval": cell.interval}
+            | ({"rows": cell.rows} if cell.rows else {})
+            for column, cell in filled
+        }
 
     return {
         chapter.task: {
@@ -138,7 +151,7 @@ def _tables(
         if facet == "language" and task in lat.TASKS:  # The paper's table has each in full.
             yield from (_overall(value, measures, group) for value, group in groups.items())
         lines = {
-            n: [_cell(g[n], measures[0], every_interval) for g in groups.values()] for n in rows
+            n: [_counted(g[n], measures[0], every_interval) for g in groups.values()] for n in rows
         }
         yield Table(f"{measures[0]} by {facet}", values, lines, facet)
     if any(row.errors for row in everyone):
@@ -166,6 +179,11 @@ def _cell(rows: Sequence[Row], measure: str, with_interval: bool) -> Cell | None
     return _percent(value, interval(rows, measure) if with_interval else None)
 
 
+def _counted(rows: Sequence[Row], measure: str, with_interval: bool) -> Cell | None:
+    cell = _cell(rows, measure, with_interval)
+    return cell and replace(cell, rows=sum(measure in row.tallies for row in rows))
+
+
 def _difference(own: Sequence[Row], first: Sequence[Row], measure: str) -> Cell | None:
     """Over the rows that both scored. Pairing them shows a gap that two intervals would hide."""
     by_id = {row.id: row for row in first}
@@ -186,7 +204,9 @@ def _drift(rows: Sequence[Row]) -> list[Cell | None]:
     errors: dict[str, list[float]] = {name: [] for name in POSITIONS}
     for share, seconds in (error for row in rows for error in row.errors):
         errors[position(share)].append(seconds)
-    return [Cell(median(values)) if values else None for values in errors.values()]
+    return [
+        Cell(median(values), rows=len(values)) if values else None for values in errors.values()
+    ]
 
 
 def _rank(value: str) -> tuple[int, str]:

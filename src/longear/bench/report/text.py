@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from longear.bench.report.tables import Cell, Chapter, Table, chapters
+from longear.bench.report.tables import Cell, Chapter, Table, chapters, warnings
 from longear.bench.scores import Scores
 
 
@@ -14,7 +14,7 @@ def rows_of(table: Table) -> list[list[str]]:
 
 
 def markdown(runs: Sequence[Scores]) -> str:
-    return "\n\n".join(_blocks(chapters(runs))) + "\n"
+    return "\n\n".join([*map(escaped, warnings(runs)), *_blocks(chapters(runs))]) + "\n"
 
 
 def markdown_table(table: Table) -> str:
@@ -28,7 +28,10 @@ def markdown_rows(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _blocks(report: Sequence[Chapter]) -> Iterator[str]:
-    yield "Figures are percentages, except seconds and rows. Ranges are 95% bootstrap intervals."
+    yield (
+        "Figures are percentages, except seconds and rows. Ranges are 95% bootstrap intervals, "
+        "and n counts the rows behind a figure."
+    )
     for chapter in report:
         yield f"## {chapter.title}"
         yield chapter.about
@@ -36,7 +39,7 @@ def _blocks(report: Sequence[Chapter]) -> Iterator[str]:
 
 
 def _shown(cell: Cell | None) -> str:
-    return "-" if not cell else f"{cell} ({cell.range})" if cell.interval else str(cell)
+    return "-" if not cell else f"{cell} ({cell.detail})" if cell.detail else str(cell)
 
 
 def escaped(text: str) -> str:

@@ -1,21 +1,25 @@
 """LAT-Bench: `meta/bench-EN-meta.jsonl` and `task/bench-EN-TAG.jsonl`, and their like."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from longear.bench.items import Item, TaskName, facets, recording_name
+from longear.bench.items import Item, TaskName, facets, makers_of, recording_name
 from longear.jobs import record_io
 from longear.jobs.record_io import Record
 from longear.span import Span
 
 TASKS: tuple[TaskName, ...] = ("tag", "dac", "tac")
 
+_Meta = tuple[float, dict[str, str], frozenset[str]]
+"""A recording's duration, facets and makers."""
+
 
 def read(folder: Path, notes: list[str]) -> Iterator[Item]:
-    meta: dict[str, tuple[float, dict[str, str]]] = {}
+    meta: dict[str, _Meta] = {}
     for path in sorted(folder.glob("meta/bench-*-meta.jsonl")):
         for name, facts, where in record_io.read(path, _meta, notes):
             if name in meta:
@@ -24,8 +28,10 @@ def read(folder: Path, notes: list[str]) -> Iterator[Item]:
     for item in _rows(folder, notes):
         if meta and item.recording not in meta:
             notes.append(f"{item.origin}: the recording {item.recording} is not in meta/")
-        duration, about = meta.get(item.recording, (None, {}))
-        yield replace(item, duration=duration, facets=about | item.facets)
+        duration, about, makers = meta.get(item.recording, (None, {}, frozenset[str]()))
+        yield replace(
+            item, duration=duration, facets=about | item.facets, makers=makers | item.makers
+        )
 
 
 def turn(record: Record, role: str) -> str:
@@ -62,7 +68,9 @@ def _row(task: TaskName, record: Record, where: str) -> Item:
         raise ValueError("`messages` needs a user's turn and an assistant's")
     name, audio = str(record.get("id", "")), str(record["audios"][0])
     about = facets(language=_language(where), kind=record.get("kind"), split=record.get("split"))
-    return Item(task, name, where, audio, prompt, (), label, exact_span(record), facets=about)
+    item = Item(task, name, where, audio, prompt, (), label, exact_span(record), facets=about)
+    tools = json.loads(given) if isinstance(given := record.get("tools"), str) else given
+    return replace(item, system=turn(record, "system"), tools=tools, makers=makers_of(record))
 
 
 def _absent(record: Record, where: str) -> Item:
@@ -70,9 +78,10 @@ def _absent(record: Record, where: str) -> Item:
     return Item("absent", "", where, str(record["audio"]), str(record["query"]), facets=about)
 
 
-def _meta(record: Record, where: str) -> tuple[str, tuple[float, dict[str, str]], str]:
+def _meta(record: Record, where: str) -> tuple[str, _Meta, str]:
     about = facets(language=_language(where), scenario=record.get("scenario"))
-    return recording_name(str(record["id"])), (record_io.seconds(record["duration"]), about), where
+    facts = record_io.seconds(record["duration"]), about, makers_of(record)
+    return recording_name(str(record["id"])), facts, where
 
 
 def _language(path: str) -> str:

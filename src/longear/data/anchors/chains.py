@@ -39,8 +39,9 @@ def draw_chain(sampler: SiteSampler, language: Language, sound: str = "") -> Cha
     """`sound` is the planted sound in words. It raises `Refusal` if no chain fits."""
     rng, whole = sampler.rng, sampler.transcript.whole
     ordinal, counts, sites = _candidates(sampler)
-    wording = table("anchors/phrases")[language]
-    values = {"sound": sound, "ordinal": wording["ordinals"][ordinal - 1]}
+    phrases = table("anchors/phrases")[language]
+    wording = {name: rng.choice(forms) for name, forms in phrases.items() if name != "space"}
+    values = {"sound": sound, "ordinal": phrases["ordinals"][ordinal - 1]}
     places = {
         (number, count): wording["place_option"].format(
             count=count, time=format_time(_landed(sites[number], ordinal, whole).start), **values
@@ -54,7 +55,7 @@ def draw_chain(sampler: SiteSampler, language: Language, sound: str = "") -> Cha
     clock = time_map(edits, whole.end)
 
     def link(name: str, options: list[str], right: str, evidence: Span) -> Link:
-        question = (wording[sampler.kind] + wording[name]).format(**values)
+        question = phrases["space"].join((wording[sampler.kind], wording[name])).format(**values)
         shuffled = tuple(rng.sample(options, len(options)))
         return Link(question, shuffled, shuffled.index(right), clock.move(evidence.span))
 

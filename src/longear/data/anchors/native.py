@@ -92,7 +92,7 @@ class _QuestionWriter:
 
         levels = _wording()["levels"]
         cases = list(product(modes, ((level, name) for level in levels for name in levels[level])))
-        outcomes = self.author.server.map(attempt, cases)
+        outcomes = self.author.map(attempt, cases)
         rows, notes = dict[tuple[str, ...], Record](), []
         for (mode, (_, dimension)), made in zip(cases, outcomes, strict=True):
             if isinstance(made, Exception):

@@ -11,7 +11,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from longear.audio.operators import EDIT_SECONDS, USUAL_AMOUNTS, Edit, Kind
 from longear.audio.samples import Samples
@@ -26,6 +26,7 @@ LEGIBLE: tuple[Kind, ...] = ("slower", "louder", "quieter")
 """Edits under which speech can still be followed, so that a question may ask for it."""
 
 ATTEMPTS = 300
+CACHED = 8192  # sentences: more than three hours hold
 FEWEST_WORDS = 6  # in a quote: shorter sentences are "yes" and "thank you"
 LONGEST_QUOTE = 20.0  # seconds
 LONGEST_SHARE = 1 / 20  # of a recording, for one edit: four sites must fit with room between
@@ -47,7 +48,6 @@ class Transcript:
 
     def __init__(self, annotation: Annotation) -> None:
         self.whole, self.speech = annotation.whole, annotation.speech
-        self._subjects: dict[Sentence, set[str]] = {}
 
     @cached_property
     def quotable(self) -> list[Sentence]:
@@ -59,16 +59,6 @@ class Transcript:
             for sentence, own in worded.items()
             if len(own) >= FEWEST_WORDS and said[own] == 1 and sentence.duration <= LONGEST_QUOTE
         ]
-
-    def subjects(self, sentence: Sentence) -> set[str]:
-        """Its content words; in Chinese, its pairs of characters."""
-        if sentence not in self._subjects:
-            text = sentence.transcription
-            pairs = (
-                {t for t in terms(text) if len(t) > 1 and HAN.match(t)} if is_chinese(text) else ()
-            )
-            self._subjects[sentence] = set(pairs or content(text))
-        return self._subjects[sentence]
 
     def spoken(self, span: Span) -> float:
         return sum(map(span.overlap, self.speech)) / span.duration
@@ -117,10 +107,11 @@ class SiteSampler:
 
     def _unrelated(self, gap: Sequence[Sentence], quotes: Sequence[Sentence]) -> Sentence:
         """One that shares no subject with any quote, so that no step's answer leads to the next."""
-        told = set().union(*map(self.transcript.subjects, quotes))
-        for sentence in self.rng.sample(gap, len(gap)):
-            if not self.transcript.subjects(sentence) & told:
-                return sentence
+        # Chinese sentences seldom share no character at all, so sharing no pair will also do.
+        for terms_of in (_terms, _subjects):
+            told = set().union(*map(terms_of, (quote.transcription for quote in quotes)))
+            if unrelated := [s for s in gap if not terms_of(s.transcription) & told]:
+                return self.rng.choice(unrelated)
         raise Refusal
 
     def _beside(self, quote: Sentence) -> Edit:
@@ -148,3 +139,15 @@ class SiteSampler:
 
     def _audible(self, edit: Edit) -> bool:
         return self.kind in ("sound", "noise") or self.transcript.spoken(edit) >= LEAST_SPEECH
+
+
+@lru_cache(CACHED)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(content(text)) | _subjects(text)
+
+
+@lru_cache(CACHED)
+def _subjects(text: str) -> frozenset[str]:
+    """Its content words; in Chinese, its pairs of characters."""
+    pairs = {t for t in terms(text) if len(t) > 1 and HAN.match(t)} if is_chinese(text) else ()
+    return frozenset(pairs or content(text))

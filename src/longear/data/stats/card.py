@@ -12,7 +12,6 @@ from longear.data.folder import SetFolder, is_set
 from longear.data.records import Annotation
 from longear.data.stats import tables
 from longear.data.stats.counts import UNSTATED, Stats, described
-from longear.data.stats.figure import figure
 from longear.data.wording import table
 from longear.errors import InputError
 from longear.jobs import record_io
@@ -42,6 +41,8 @@ def write_card(path: str | os.PathLike[str], stats: Stats, card: str | os.PathLi
         **{name: markdown_rows(lines) if lines else "" for name, lines in every.items()},
     )
     if stats.languages:
+        from longear.data.stats.figure import figure  # It loads Matplotlib.
+
         record_io.write_text(picture, figure(stats))
     record_io.write_text(card, re.sub(r"\n{3,}", "\n\n", text))
 

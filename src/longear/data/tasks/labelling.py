@@ -93,7 +93,7 @@ class _Stage:
             except BadReply as error:
                 return f"{draft.task} {draft.clock()} is left out: {error}"
 
-        results = author.server.map(reword, drafts)
+        results = author.map(reword, drafts)
         texts = Counter(
             r.text.casefold() for r in results if isinstance(r, Label) and r.task == "TAG"
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from longear.data.records import Language
 from longear.data.trajectories.oracle import Example
 from longear.errors import InputError
 from longear.jobs.record_io import Record
@@ -60,10 +61,12 @@ def task_of(row: Record) -> Grounding | TargetedCaptioning | DenseCaptioning | N
     raise InputError(f"{row['task']!r} is not a task; a row has timeline, TAG, TAC or DAC")
 
 
-def timeline_row(timeline: Sequence[Section], audio: str, whole: Span) -> Record:
+def timeline_row(
+    timeline: Sequence[Section], audio: str, whole: Span, language: Language
+) -> Record:
     answer = protocol.write_timeline(timeline)
-    messages = [protocol.opening(None, whole), {"role": "assistant", "content": answer}]
-    return _row(TIMELINE, messages, [audio], answer, "", whole, whole)
+    messages = [protocol.opening(None, whole, language), {"role": "assistant", "content": answer}]
+    return _row(TIMELINE, messages, [audio], answer, "", whole, whole, language)
 
 
 def example_row(
@@ -80,8 +83,10 @@ def example_row(
         if isinstance(example.task, Grounding)
         else ("", example.task.span)
     )
-    messages = protocol.conversation(trajectory, whole)
-    return _row(example.name, messages, [audio, *crops], answer, query, span, whole)
+    messages = protocol.conversation(trajectory, whole, example.language)
+    return _row(
+        example.name, messages, [audio, *crops], answer, query, span, whole, example.language
+    )
 
 
 def replay(row: Record, settings: Settings) -> None:
@@ -102,7 +107,7 @@ def replay(row: Record, settings: Settings) -> None:
             outcome, run = think_crop_answer(script, _silent(whole), start, check, settings)
         except NoAnswer as error:
             raise Refusal(f"the loop refuses it ({error.trajectory.steps[-1].refusal})") from error
-        if protocol.conversation(run, whole) != row["messages"]:
+        if protocol.conversation(run, whole, row["language"]) != row["messages"]:
             raise Refusal("the loop gives another conversation")
         answer, crops = protocol.write_answer(task, outcome), [crop.span for crop in run.crops]
     if answer != row["answer"]:
@@ -137,15 +142,17 @@ def _row(
     query: str,
     span: Span,
     whole: Span,
+    language: Language,
 ) -> Record:
     """Every row has every field, with one type, as readers built on Arrow require."""
-    return {
+    row = {
         "task": task,
+        "language": language,
         "duration": float(whole.end),
         "messages": messages,
         "audios": audios,
-        "tools": protocol.TOOLS,
         "answer": answer,
         "query": query,
         "span": [float(span.start), float(span.end)],
     }
+    return row | {"tools": protocol.tools(task_of(row), language)}

@@ -22,6 +22,7 @@ from longear.jobs.record_io import Record, writing
 from longear.reasoning import Section
 from longear.reasoning.tasks import Refusal
 
+VERSION = 2  # Raise it when the same labels would give other rows.
 KINDS = (rows.TIMELINE, *rows.VARIANTS)
 
 
@@ -58,7 +59,9 @@ def write_trajectories(
         )
         labels, doubted = reviewed.labels(annotation.name, tasks)
         writer = _Writer(annotation, labels, doubted, entry.as_posix(), style, maker, author)
-        made_from = digest(annotation, labels, doubted, entry, variants, style, maker, model)
+        made_from = digest(
+            VERSION, annotation, labels, doubted, entry, variants, style, maker, model
+        )
         return made_from, partial(writer.part, variants)
 
     made = stage_rows(reviewed, root / ".parts", plan, written, progress=progress)
@@ -103,7 +106,7 @@ class _Writer:
             if not sections:
                 raise Refusal("the annotation has none")
             if author := self.author:
-                described = author.server.map(
+                described = author.map(
                     lambda section: model_thoughts.described(
                         author, self.annotation, section, seed
                     ),
@@ -126,7 +129,7 @@ class _Writer:
         if variant != rows.TIMELINE:
             every = oracle.examples(self.annotation, self.labels, timeline, self.refusals)
             examples = [example for example in every if not self._has_gap(example)]
-        attempts = (self.author.server.map if self.author else map)(attempt, examples)
+        attempts = (self.author.map if self.author else map)(attempt, examples)
         for example, made in zip(examples, attempts, strict=True):
             name = example.id if example else rows.TIMELINE
             if isinstance(made, Exception):
@@ -154,7 +157,7 @@ class _Writer:
                 )
             row = rows.example_row(example, timeline, moves, self.entry, whole)
         else:
-            row = rows.timeline_row(timeline, self.entry, whole)
+            row = rows.timeline_row(timeline, self.entry, whole, self.annotation.language)
         rows.replay(row, settings)
         return row | self._makers(example.labels if example else (), bool(timeline))
 

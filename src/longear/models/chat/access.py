@@ -9,6 +9,8 @@ from longear.errors import InputError
 PROVIDER_KEYS = {
     "https://api.openai.com": "OPENAI_API_KEY",
     "https://generativelanguage.googleapis.com": "GEMINI_API_KEY",
+    "https://dashscope.aliyuncs.com": "DASHSCOPE_API_KEY",
+    "https://dashscope-intl.aliyuncs.com": "DASHSCOPE_API_KEY",
     "https://openrouter.ai": "OPENROUTER_API_KEY",
 }
 

@@ -1,8 +1,9 @@
-"""The chat format that servers share: messages, replies, and replies kept on disk."""
+"""The chat format that servers share: messages and replies."""
 
 import base64
 import json
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -13,6 +14,14 @@ Message = dict[str, Any]
 
 class Rejected(ServerError):
     """The server will not take this one request, though it may take others."""
+
+
+class ContextExceeded(Rejected):
+    """The prompt is longer than the server's context, which holds `tokens` at least."""
+
+    def __init__(self, message: str, tokens: int = 0) -> None:
+        super().__init__(message)
+        self.tokens = tokens
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,11 @@ def without_audio(message: Message) -> Message:
     if not isinstance(parts := message["content"], list):
         return message
     return message | {"content": [part for part in parts if part["type"] != "input_audio"]}
+
+
+def texts_of(messages: Iterable[Message]) -> Iterator[str]:
+    for content in (message["content"] for message in messages):
+        yield from [content] if isinstance(content, str) else (p.get("text", "") for p in content)
 
 
 def _part(part: Part) -> dict[str, Any]:
@@ -68,7 +82,7 @@ class Completion:
                 f"{url} sent no chat completion ({json.dumps(body)[:200]}); "
                 "check that it is an OpenAI-compatible server"
             ) from error
-        message = {"role": "assistant", "content": ""} | message
+        message = {"content": ""} | message | {"role": "assistant"}
         return cls(message, choice.get("finish_reason") == "length", first_token, prompt_tokens)
 
     @property

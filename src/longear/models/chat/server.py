@@ -1,4 +1,4 @@
-"""The one client for OpenAI-compatible servers: retries, a limit on concurrency, and a cache.
+"""The one client for OpenAI-compatible servers: `openai`'s, with a cache and a limit on requests.
 
 Requests go to the URL that the user named and nowhere else: no redirect is followed, and a proxy
 from the environment only ever tunnels TLS.
@@ -7,34 +7,35 @@ from the environment only ever tunnels TLS.
 import hashlib
 import json
 import logging
-import random
+import re
 import threading
-import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
 import httpx2
+import openai
+from openai.lib.streaming.chat import ChatCompletionStreamState
+from openai.types.chat import ChatCompletionChunk
 
 from longear.errors import ServerError, StoreError
 from longear.jobs.ledgers import FolderLedger
-from longear.models.chat import Item, Value
+from longear.models.chat import Item, Value, dialects
 from longear.models.chat.access import address, key_for
-from longear.models.chat.messages import Completion, Message, Rejected, without_audio
+from longear.models.chat.dialects import Body, Workaround
+from longear.models.chat.messages import Completion, ContextExceeded, Message, Rejected
+from longear.models.chat.probes import Probes
 
 ATTEMPTS = 4
-FIRST_PAUSE = 0.5  # seconds, doubled after each attempt
-LONGEST_PAUSE = 60.0  # seconds, whatever Retry-After asks: rate limits are by the minute
 CONNECT_TIMEOUT = 10.0  # seconds
-BUSY = frozenset({408, 409, 429})  # With 5xx, the statuses that OpenAI's own client retries.
 UNFIT = frozenset({400, 413, 422})
-# A request can do without these, and some models refuse each of them by name.
-DISPENSABLE = (("logprobs", "top_logprobs"), ("temperature",), ("max_tokens",), ("tools",))
 QUOTED = 300  # characters of a server's complaint that an error repeats
 SHORTEST_KEY = 8  # Anything shorter is a placeholder, such as "none", that real text may hold.
+# `openai` adds headers from OPENAI_* variables to any server's requests, so all others are removed.
+HEADERS = frozenset({"host", "accept", "accept-encoding", "content-type", "content-length"})
 
 _LOG = logging.getLogger(__name__)
 
@@ -63,30 +64,31 @@ class Server:
         self._key_name, self._key = key_for(self.url, flag)
         self._cache = FolderLedger(cache, Completion) if cache else None
         self._slots = threading.BoundedSemaphore(requests)
-        self._unchecked = threading.Semaphore()
-        self._refused: frozenset[str] = frozenset()
-        self._http = httpx2.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+        self._probes, self._workarounds = Probes(), frozenset[Workaround]()
+        self._client = openai.OpenAI(
+            base_url=self.url,
+            api_key="set by the request hook",
+            max_retries=ATTEMPTS - 1,
             timeout=httpx2.Timeout(timeout, connect=min(timeout, CONNECT_TIMEOUT)),
-            trust_env=self.url.startswith("https:"),
-            follow_redirects=False,
+            http_client=httpx2.Client(
+                trust_env=self.url.startswith("https:"),
+                follow_redirects=False,
+                event_hooks={"request": [self._set_headers], "response": [_set_retry_after]},
+            ),
         )
 
     @cached_property
     def model(self) -> str:
         if self._named_model:
             return self._named_model
-        option = "--judge-model" if self._flag == "--judge" else "--llm-model"
-        try:
-            names = [str(entry["id"]) for entry in self._request("models")["data"]]
-        except (KeyError, TypeError):
-            names = []
-        if len(names) != 1:
-            listed = f" ({', '.join(names)[:QUOTED]})" if names else ""
-            raise ServerError(
-                f"{self.url} lists {len(names)} models{listed}; name one with {option}"
-            )
-        return names[0]
+        with self._explained(), suppress(KeyError, TypeError):
+            listing: Any = self._client.get("models", cast_to=object)
+            if len(names := [str(entry["id"]) for entry in listing["data"]]) == 1:
+                return names[0]
+            if names:
+                listed = self._without_key(", ".join(names))[:QUOTED]
+                raise ServerError(f"{self.url} lists {listed}; name one with {self._model_flag}")
+        raise ServerError(f"{self.url} lists no model; check it, or give {self._model_flag}")
 
     @property
     def identity(self) -> str:
@@ -99,15 +101,19 @@ class Server:
         usable: Callable[[Completion], bool] = lambda reply: True,
         **fields: Any,
     ) -> Completion:
-        """The model's next message. Only a `usable` one is cached, so a bad one is asked again."""
+        """The model's next message. Only a `usable` one is cached, so a bad one is asked again.
+
+        It raises `ContextExceeded` where the server refuses or truncates so long a prompt.
+        """
         body = {"model": self.model, "messages": messages, "max_tokens": max_tokens, **fields}
         if self._sample is None:
             body["temperature"] = 0
-        key = hashlib.sha256(json.dumps([self.url, self._sample, body]).encode()).hexdigest()
+        key = hashlib.sha256(json.dumps([self.identity, self._sample, body]).encode()).hexdigest()
         if self._cache and (cached := self._cache.get(key)):
             return cached
-        reply = Completion.of(self._request("chat/completions", body), self.url)
-        self._check_hearing(body, reply)
+        reply = self._complete(body)
+        if reply.prompt_tokens:
+            self._check_all_was_read(body, reply.prompt_tokens)
         if self._cache and usable(reply):
             with suppress(StoreError):  # A full disk should not cost a reply that is in hand.
                 self._cache[key] = reply
@@ -119,84 +125,106 @@ class Server:
         with ThreadPool(self.requests) as pool:
             return list(pool.imap(ask, items))
 
-    def _check_hearing(self, body: dict[str, Any], reply: Completion) -> None:
-        """Some servers drop the clips and still answer. Once, see whether they cost any tokens."""
-        silent = [without_audio(message) for message in body["messages"]]
-        if (
-            reply.prompt_tokens
-            and silent != list(body["messages"])
-            and self._unchecked.acquire(False)
-        ):
-            with suppress(ServerError):  # A server that insists on audio does hear it.
-                bare = self._request(
-                    "chat/completions", body | {"messages": silent, "max_tokens": 1}
-                )
-                if Completion.of(bare, self.url).prompt_tokens == reply.prompt_tokens:
-                    _LOG.warning(
-                        "%s seems to ignore audio; check that %s can hear", self.url, self.model
-                    )
+    def _check_all_was_read(self, body: Body, reported: int) -> None:
+        def count(messages: Sequence[Message]) -> int | None:
+            with suppress(ServerError):
+                return self._complete(body | {"messages": messages, "max_tokens": 1}).prompt_tokens
+            return None
 
-    def _request(self, route: str, body: dict[str, Any] | None = None) -> Any:
-        """The reply, got if need be by leaving out fields that the server complains of by name."""
-        omitted = self._refused
+        if self._probes.was_truncated(body["messages"], reported, count):
+            raise ContextExceeded(
+                f"{self.url} read only {reported} tokens of the prompt; lower --context, or raise "
+                "the server's (OLLAMA_CONTEXT_LENGTH for Ollama)",
+                reported,
+            )
+        if self._probes.ignores_audio(body["messages"], reported, count):
+            _LOG.warning("%s seems to ignore audio; check that %s can hear", self.url, self.model)
+
+    def _complete(self, body: Body) -> Completion:
+        """Workarounds that lead to a reply are used from then on."""
+        tried = self._workarounds
         while True:
-            sent = body and {name: value for name, value in body.items() if name not in omitted}
             try:
-                reply = self._retried(route, sent)
+                reply = self._post(sent := dialects.adapted(body, tried))
                 break
             except Rejected as error:
-                named = [
-                    n for n in DISPENSABLE if n[0] in (sent or ()) and n[0] in str(error).lower()
-                ]
-                if not named:
+                too_long = isinstance(error, ContextExceeded)
+                if too_long or not (more := dialects.workaround_for(str(error), sent, tried)):
                     raise
-                omitted |= set(named[0])
-        if new := omitted - self._refused:
-            self._refused |= new
-            _LOG.warning("%s refuses %s; going on without", self.url, ", ".join(sorted(new)))
-        return reply
+                tried |= {more}
+        if lost := sorted(w.loss for w in tried - self._workarounds if w.loss):
+            _LOG.warning("%s refuses %s; going on without", self.url, ", ".join(lost))
+        self._workarounds |= tried
+        return Completion.of(json.loads(self._without_key(json.dumps(reply))), self.url)
 
-    def _retried(self, route: str, body: dict[str, Any] | None) -> Any:
-        for attempt in range(1, ATTEMPTS + 1):
-            pause = FIRST_PAUSE * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
-            try:
-                with self._slots:
-                    method = "POST" if body else "GET"
-                    response = self._http.request(method, f"{self.url}/{route}", json=body)
-                if response.is_success:
-                    return json.loads(self._without_key(response.text))
-            except httpx2.ReadTimeout:
+    def _post(self, body: Body) -> object:
+        route = "chat/completions"
+        with self._slots, self._explained():
+            if not body.get("stream"):
+                return self._client.post(route, body=body, cast_to=object)
+            state, kind = ChatCompletionStreamState(), openai.Stream[ChatCompletionChunk]
+            chunks = self._client.post(
+                route, body=body, cast_to=object, stream=True, stream_cls=kind
+            )
+            for chunk in chunks:
+                state.handle_chunk(chunk)
+            return state.current_completion_snapshot.to_dict(warnings=False)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """The client's errors as ours. They are not chained, since they may hold the key."""
+        try:
+            yield
+        except openai.APIStatusError as error:
+            raise self._status_error(error.response) from None
+        except (openai.APIError, httpx2.RequestError, json.JSONDecodeError) as error:
+            cause = error.__cause__ or error
+            said = self._without_key(str(cause))[:QUOTED] or type(cause).__name__
+            if isinstance(cause, httpx2.ReadTimeout):
                 trouble = "gave no reply in time; raise --timeout or lower --requests"
-            except httpx2.RequestError as error:
-                cause = self._without_key(str(error)) or type(error).__name__
-                trouble = f"cannot be reached ({cause}); check {self._flag} and that it is running"
-            except json.JSONDecodeError:
-                trouble = f"did not reply in JSON; check that {self._flag} is the API's base URL"
+            elif isinstance(cause, httpx2.RequestError):
+                trouble = f"cannot be reached ({said}); check {self._flag} and that it is running"
             else:
-                trouble = self._complaint(response)
-                if response.status_code in UNFIT:
-                    raise Rejected(f"{self.url} {trouble}")
-                if not (response.status_code in BUSY or response.is_server_error):
-                    raise ServerError(f"{self.url} {trouble}")
-                asked = response.headers.get("Retry-After", "")
-                pause = min(int(asked), LONGEST_PAUSE) if asked.isdecimal() else pause
-            if attempt < ATTEMPTS:
-                time.sleep(pause)
-        raise ServerError(f"{self.url} {trouble} (tried {ATTEMPTS} times)")
+                trouble = f"sent no usable reply ({said}); check {self._flag}"
+            raise ServerError(f"{self.url} {trouble}") from None
 
-    def _complaint(self, response: httpx2.Response) -> str:
-        said = " ".join(self._without_key(response.text).split())[:QUOTED]
+    def _status_error(self, response: httpx2.Response) -> ServerError:
+        status, complaint = response.status_code, " ".join(self._without_key(response.text).split())
+        said, fix = complaint[:QUOTED] or response.reason_phrase, ""
         if response.is_redirect:
             target = self._without_key(response.headers.get("Location", ""))
             said, fix = f"see {target}", f"; redirects are not followed, so check {self._flag}"
-        elif response.status_code in (401, 403):
+        elif status in (401, 403):
             fix = f"; put this server's key in {self._key_name}"
-        elif response.status_code == 404:
+        elif status == 404:
             fix = f"; check the model's name and {self._flag}, which usually ends in /v1"
-        else:
-            fix = "; lower --context" if "context" in said.lower() else ""
-        return f"answered {response.status_code} ({said or response.reason_phrase}){fix}"
+        elif "context" in complaint.lower():
+            fix = "; lower --context"
+        message = f"{self.url} answered {status} ({said}){fix}"
+        if status not in UNFIT:
+            return ServerError(message)
+        context = dialects.context_in(complaint)
+        return ContextExceeded(message, context) if context else Rejected(message)
+
+    def _set_headers(self, request: httpx2.Request) -> None:
+        for name in request.headers.keys() - HEADERS:
+            del request.headers[name]
+        request.headers["User-Agent"] = "longear"
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
 
     def _without_key(self, text: str) -> str:
         """Some servers repeat the key that they were sent, and replies reach traces and caches."""
         return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_KEY else text
+
+    @property
+    def _model_flag(self) -> str:
+        return "--judge-model" if self._flag == "--judge" else "--llm-model"
+
+
+def _set_retry_after(response: httpx2.Response) -> None:
+    """Gemini gives the wait in the body, in whole seconds rounded down, and not in the header."""
+    if response.status_code == 429 and (
+        delay := re.search(rb'"retryDelay": *"(\d{1,9})(?:\.\d+)?s"', response.read())
+    ):
+        response.headers.setdefault("Retry-After", str(int(delay[1]) + 1))

@@ -24,6 +24,7 @@ Message = Mapping[str, Any]
 Tools = Sequence[Mapping[str, Any]]
 
 MARKER = "<audio>"
+TOOLS = "tools.json"
 AUDIO_START, AUDIO, AUDIO_END = "<|audio_start|>", "<|audio_pad|>", "<|audio_end|>"
 TURN_END, TEXT_END = "<|im_end|>", "<|endoftext|>"
 
@@ -50,6 +51,9 @@ class Chat:
 
     def __init__(self, tokenizer: Any, extractor: Any, context: int) -> None:
         self.tokenizer, self.extractor, self.context = tokenizer, extractor, context
+        self.system: str | None = None
+        self.tools: list[dict[str, Any]] | None = None
+        """The system prompt and the tools that the checkpoint's own files name, if they do."""
         added = tokenizer.added_tokens_decoder.items()
         self.special: dict[str, int] = {token.content: n for n, token in added if token.special}
         if missing := {AUDIO_START, AUDIO, AUDIO_END, TURN_END, TEXT_END} - self.special.keys():
@@ -139,6 +143,8 @@ class Chat:
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)
         self.extractor.save_pretrained(folder)
+        if self.tools:
+            (folder / TOOLS).write_text(json.dumps(self.tools), "ascii")
 
 
 @lru_cache(maxsize=64)

@@ -94,6 +94,10 @@ class Conversation:
         self.example = replace(was, ids=(*was.ids, *ids), own=was.own + (own,) * len(ids))
 
 
+def turn_limit(omni: Omni) -> int:
+    return int(min(omni.thinker.generation_config.max_new_tokens or NEW_TOKENS, NEW_TOKENS))
+
+
 @torch.inference_mode()
 def write(
     conversations: Sequence[Conversation], choose: Choose = greedy, limit: int | None = None
@@ -105,7 +109,7 @@ def write(
             f"the conversation has outgrown the model's {omni.chat.context} tokens; "
             "downsample more, or cut the recording"
         )
-    limit = limit or min(omni.thinker.generation_config.max_new_tokens or NEW_TOKENS, NEW_TOKENS)
+    limit = limit or turn_limit(omni)
     stops = {omni.chat.special[TURN_END], omni.chat.special[TEXT_END]}
     turns: dict[Conversation, list[int]] = {conversation: [] for conversation in conversations}
     hidden = _catch_up(omni, conversations)

@@ -13,12 +13,13 @@ import transformers
 from longear.errors import InputError, LongearError, ModelError
 from longear.models import hub
 from longear.models.omni import attention
-from longear.models.omni.chat import Chat
+from longear.models.omni.chat import TOOLS, Chat
 from longear.models.omni.model import Omni
 
 SETTINGS = ("*.json", "*.jinja", "*.txt")
 WEIGHTS = (*SETTINGS, "*.safetensors")
 ADAPTER = "adapter_config.json"
+SWIFT_ARGUMENTS = "args.json"  # where ms-swift records the system prompt that it trained with
 
 
 def load_chat(name: str | Path) -> Chat:
@@ -39,7 +40,12 @@ def load_chat(name: str | Path) -> Chat:
         extractor = transformers.WhisperFeatureExtractor.from_pretrained(
             holding("preprocessor_config.json")
         )
-        return Chat(tokenizer, extractor, config.text_config.max_position_embeddings)
+        chat = Chat(tokenizer, extractor, config.text_config.max_position_embeddings)
+        if (arguments := holding(SWIFT_ARGUMENTS) / SWIFT_ARGUMENTS).exists():
+            chat.system = json.loads(arguments.read_bytes()).get("system")
+        if (tools := folders[0] / TOOLS).exists():
+            chat.tools = json.loads(tools.read_bytes())
+        return chat
 
 
 def load(name: str | Path, device: str | None = "cpu", dtype: torch.dtype | None = None) -> Omni:

@@ -1,8 +1,8 @@
 """Whisper with BM25 over 30 s chunks. Its captions are the raw transcript."""
 
-import math
-from collections import Counter
 from functools import cached_property
+
+import bm25s
 
 from longear.reasoning import (
     Caption,
@@ -51,17 +51,9 @@ class KeywordThinker(Direct):
         return Reply(task.options[choice], choice, (found[choice],))
 
     def _best(self, query: str) -> Match:
-        scores = [0.0] * len(self._chunks)
-        lengths = [counts.total() for counts in self._counts]
-        usual = sum(lengths) / len(lengths)
-        for term in set(terms(query)) - listed("function"):
-            holders = [(i, counts[term]) for i, counts in enumerate(self._counts) if term in counts]
-            rarity = math.log((len(lengths) + 1) / (len(holders) + 0.5))
-            for i, count in holders:
-                scores[i] += (
-                    rarity * count * (K1 + 1) / (count + K1 * (1 - B + B * lengths[i] / usual))
-                )
-        score, chunk = max(zip(scores, self._chunks, strict=True), key=lambda pair: pair[0])
+        words = list(set(terms(query)) - listed("function"))
+        scores = self._index.get_scores(words or [""])
+        score, chunk = float(scores.max()), self._chunks[int(scores.argmax())]
         return Match(chunk.start, chunk.end, score / (1 + score), chunk.text)
 
     @cached_property
@@ -69,8 +61,11 @@ class KeywordThinker(Direct):
         return [self._transcript(span) for span in windows(self.heard.whole, CHUNK)]
 
     @cached_property
-    def _counts(self) -> list[Counter[str]]:
-        return [Counter(terms(chunk.text)) for chunk in self._chunks]
+    def _index(self) -> bm25s.BM25:
+        index = bm25s.BM25(k1=K1, b=B)
+        # An index needs one term at least, even of a recording in which nothing is said.
+        index.index([terms(chunk.text) or [" "] for chunk in self._chunks], show_progress=False)
+        return index
 
     def _transcript(self, span: Span) -> Caption:
         sentences = (

@@ -96,6 +96,7 @@ def next_move(
     max_tokens: int,
     tools: Mapping[str, Tool],
     settle: Callable[[str], Outcome],
+    schemas: Sequence[dict[str, Any]] = (),
 ) -> Move:
     """Ask the model. `settle` turns its final words into an answer, or raises `Refusal`."""
 
@@ -111,7 +112,7 @@ def next_move(
         except Refusal as refusal:
             return Move(thought, memo=memo, fault=str(refusal))
 
-    fields = {"tools": [tool(name) for name in tools]} if tools else {}
+    fields = {"tools": schemas or [tool(name) for name in tools]} if tools else {}
     return move_of(server.chat(messages, max_tokens, lambda c: not move_of(c).fault, **fields))
 
 

@@ -41,10 +41,13 @@ class FreeThinker:
         return drawn
 
     def think(self, trajectory: Trajectory) -> Move:
-        whole = self._heard.whole
+        whole, language = (
+            self._heard.whole,
+            protocol.language_for(trajectory.task, self._heard.tracks),
+        )
         entries = protocol.timeline_entries(trajectory.timeline)
         timeline = [prompt("timeline_part", lines=entries)] if entries else []
-        text = "\n\n".join([*timeline, protocol.prompt(trajectory.task, whole)])
+        text = "\n\n".join([*timeline, protocol.prompt(trajectory.task, whole, language)])
         unsent = sum(crop.span.duration for crop in trajectory.crops)
 
         def show(spans: tuple[Span, ...]) -> tuple[str, Sequence[Part]]:
@@ -60,7 +63,8 @@ class FreeThinker:
         tools = {"crop_audio": dialogue.crop_audio(whole, LONGEST)} if cropping else {}
         leads = [crop.span for crop in trajectory.crops]
         settle = partial(self._validator(text, leads).outcome, trajectory.task)
-        return dialogue.next_move(self._server, messages, self._budget.reply, tools, settle)
+        schemas, limit = protocol.tools(trajectory.task, language), self._budget.reply
+        return dialogue.next_move(self._server, messages, limit, tools, settle, schemas)
 
     @cached_property
     def _whole(self) -> list[Part]:

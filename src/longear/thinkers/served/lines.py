@@ -1,14 +1,19 @@
 """The tracks as compact lines of text, cut down to a budget of tokens."""
 
+import logging
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
+from longear.models.chat.messages import ContextExceeded
 from longear.reasoning import Caption, Section
 from longear.span import Span
+from longear.thinkers.options import SMALLEST_CONTEXT
 from longear.tracks.records import Tracks
+
+Result = TypeVar("Result")
 
 # No tokenizer is at hand, so these err on the high side of small vocabularies, which split
 # numbers into digits and Chinese characters into bytes.
@@ -17,10 +22,12 @@ TOKENS_A_WIDE_CHARACTER = 3
 LEAST_SECTION = 24  # tokens: its times and a few words
 EVENT_SHARE = 0.5  # of a budget at most, so that a noisy recording still shows its speech
 
+_LOG = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
+
+@dataclass
 class Budget:
-    """How one request shares out the model's context."""
+    """How one request shares out the model's context. It shrinks to the server's, if less."""
 
     context: int
 
@@ -31,6 +38,21 @@ class Budget:
     @property
     def prompt(self) -> int:
         return self.context - self.reply - 64  # The chat template adds a few tokens of its own.
+
+    def fit(self, attempt: Callable[[], Result]) -> Result:
+        """`attempt`, which builds its requests from this budget, repeated until they fit."""
+        while True:
+            assumed = self.context
+            try:
+                return attempt()
+            except ContextExceeded as error:
+                if assumed <= SMALLEST_CONTEXT:
+                    raise
+                # A server that drops whole messages reports far less than its context.
+                known = error.tokens if error.tokens < assumed else assumed * 3 // 4
+                if (smaller := max(known, assumed // 2, SMALLEST_CONTEXT)) < self.context:
+                    self.context = smaller
+                    _LOG.warning("the server's context is too small; using --context %d", smaller)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from operator import getitem
 from typing import Any
 
 from longear.reasoning import Grounding, Question
-from longear.reasoning.protocol import CROP_AUDIO, lettered
+from longear.reasoning.protocol import lettered
 
 
 def prompt(name: str, **values: object) -> str:
@@ -16,8 +16,6 @@ def prompt(name: str, **values: object) -> str:
 
 
 def tool(name: str) -> dict[str, Any]:
-    if name == "crop_audio":
-        return CROP_AUDIO
     entry = _prompts()["tools"][name]
     properties = {key: {"type": kind} for key, kind in entry["parameters"].items()}
     parameters = {"type": "object", "properties": properties, "required": list(properties)}

@@ -60,11 +60,14 @@ class TextThinker:
             return Section(span.start, span.end, self._write(span, prompt("section", lines=lines)))
 
         try:
-            return self._server.map(section, self._proposer.sections())
+            return self._budget.fit(partial(self._server.map, section, self._proposer.sections()))
         except Refusal as refusal:
             raise ModelError(f"{self._server.model} wrote no timeline: {refusal}") from refusal
 
     def think(self, trajectory: Trajectory) -> Move:
+        return self._budget.fit(partial(self._think, trajectory))
+
+    def _think(self, trajectory: Trajectory) -> Move:
         task = trajectory.task
         first = trajectory.may_crop and not trajectory.steps
         if first and (places := self._proposer.places(trajectory)):
