@@ -36,7 +36,7 @@ def ollama(limit):
     """It keeps the end of a long prompt, says nothing, and counts what it kept."""
 
     def reply(request):
-        sent = tokens_in(request)
+        sent = tokens_in(request) + 50 * ("tools" in request.body)
         text = ANSWER if sent <= limit else "Something else."
         return {"message": {"content": text}, "usage": {"prompt_tokens": min(sent, limit)}}
 
@@ -86,7 +86,7 @@ def test_a_context_that_the_server_names_is_fitted(complaint):
     assert all("max_tokens" in request.body for request in server.requests)
 
 
-def test_vllm_at_its_defaults_is_asked_without_tools(caplog):
+def test_vllm_at_its_defaults_is_told_of_the_tools_in_the_prompt():
     refusal = (
         '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'
     )
@@ -95,7 +95,19 @@ def test_vllm_at_its_defaults_is_asked_without_tools(caplog):
         assert asking.ask(QUESTION).text == ANSWER
         assert asking.find("a lamp is lit")[0].text == f"{TARGET}."
     assert ["tools" in request.body for request in server.requests] == [True, False, False]
-    assert "refuses tools" in caplog.text
+    assert '{"description": "Search the recording' in server.requests[-1].text
+
+
+def test_llama_cpp_s_silence_about_tools_that_a_template_drops_is_noticed():
+    def model(request):
+        searching = "<tool_call>" in request.text and not request.turn
+        call = '<tool_call>[{"name": "search", "arguments": {"query": "a dog"}}]</tool_call>'
+        usage = {"prompt_tokens": tokens_in(request)}
+        return {"message": {"content": call if searching else ANSWER}, "usage": usage}
+
+    with serving(model) as server:
+        assert reasoner(server.url).ask(QUESTION).text == ANSWER
+    assert "(dog)" in server.requests[-1].text.partition("<tool_response>")[2]
 
 
 def openai_reasoning(request):

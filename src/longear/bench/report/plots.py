@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from textwrap import fill, shorten
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -26,7 +27,7 @@ MOST_UPRIGHT = 44  # characters of tick labels that fit side by side
 
 Draw = Callable[[Axes], object]
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "longear",  # so that the same figures give the same file
     "text.parse_math": False,

@@ -46,7 +46,7 @@ class Cell:
         """The interval and the count of rows, where it has them."""
         between = " to " if "+" in self.style else "–"
         bounds = between.join(format(bound, self.style) for bound in self.interval or ())
-        return ", ".join(filter(None, (bounds, self.rows and f"n={self.rows}")))
+        return ", ".join(filter(None, (bounds, f"n={self.rows}" if self.rows else "")))
 
 
 @dataclass(frozen=True)

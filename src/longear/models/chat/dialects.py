@@ -3,17 +3,23 @@
 A workaround is found from the server's own complaint, so it also holds behind a proxy.
 """
 
+import json
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
-from longear.models.chat.messages import Message
+from longear.models.chat.messages import Message, prefixed
 
 Body = dict[str, Any]
 
 # As llama.cpp, vLLM and OpenAI word it. The group is the context's size.
 _CONTEXT = re.compile(r"(?:context (?:size|length)(?: is| of)?\W{1,3}|n_ctx\W{1,3})(\d{3,})", re.I)
+_TOOLS = """Tools, if you need them:
+{schemas}
+Call one as <tool_call>{{"name": NAME, "arguments": {{...}}}}</tool_call>
+
+"""
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,17 @@ def _audio_as_data_urls(body: Body) -> Body:
     return body | {"messages": list(map(message, body["messages"]))}
 
 
+def _tools_in_prompt(body: Body) -> Body:
+    """In the manner of Hermes, whose calls the thinkers also read from plain text."""
+    if "tools" not in body:
+        return body
+    schemas = "\n".join(json.dumps(tool["function"], ensure_ascii=False) for tool in body["tools"])
+    messages = prefixed(body["messages"], _TOOLS.format(schemas=schemas))
+    return _without("tools", "reasoning_effort")(body) | {"messages": messages}
+
+
+# vLLM asks for --enable-auto-tool-choice.
+TOOLS_IN_PROMPT = Workaround("tools|tool.choice|reasoning_effort", _tools_in_prompt)
 # They are tried and applied in this order, so one that loses nothing comes before one that does.
 WORKAROUNDS = (
     # OpenAI's reasoning models
@@ -67,10 +84,7 @@ WORKAROUNDS = (
     Workaround("logprobs", _without("logprobs", "top_logprobs"), "logprobs"),
     Workaround("temperature", _without("temperature"), "temperature"),
     Workaround("max_tokens", _without("max_tokens"), "max_tokens"),
-    # vLLM asks for --enable-auto-tool-choice.
-    Workaround(
-        "tools|tool.choice|reasoning_effort", _without("tools", "reasoning_effort"), "tools"
-    ),
+    TOOLS_IN_PROMPT,
 )
 
 

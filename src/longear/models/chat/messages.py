@@ -3,7 +3,7 @@
 import base64
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -45,6 +45,13 @@ def without_audio(message: Message) -> Message:
     if not isinstance(parts := message["content"], list):
         return message
     return message | {"content": [part for part in parts if part["type"] != "input_audio"]}
+
+
+def prefixed(messages: Sequence[Message], text: str) -> list[Message]:
+    """With `text` at the start of the first message."""
+    content = messages[0]["content"]
+    prefix = text if isinstance(content, str) else [_part(text)]
+    return [messages[0] | {"content": prefix + content}, *messages[1:]]
 
 
 def texts_of(messages: Iterable[Message]) -> Iterator[str]:

@@ -25,7 +25,7 @@ from longear.errors import ServerError, StoreError
 from longear.jobs.ledgers import FolderLedger
 from longear.models.chat import Item, Value, dialects
 from longear.models.chat.access import address, key_for
-from longear.models.chat.dialects import Body, Workaround
+from longear.models.chat.dialects import TOOLS_IN_PROMPT, Body, Workaround
 from longear.models.chat.messages import Completion, ContextExceeded, Message, Rejected
 from longear.models.chat.probes import Probes
 
@@ -64,7 +64,7 @@ class Server:
         self._key_name, self._key = key_for(self.url, flag)
         self._cache = FolderLedger(cache, Completion) if cache else None
         self._slots = threading.BoundedSemaphore(requests)
-        self._probes, self._workarounds = Probes(), frozenset[Workaround]()
+        self._probes, self._workarounds = Probes(self._prompt_tokens), frozenset[Workaround]()
         self._client = openai.OpenAI(
             base_url=self.url,
             api_key="set by the request hook",
@@ -111,9 +111,7 @@ class Server:
         key = hashlib.sha256(json.dumps([self.identity, self._sample, body]).encode()).hexdigest()
         if self._cache and (cached := self._cache.get(key)):
             return cached
-        reply = self._complete(body)
-        if reply.prompt_tokens:
-            self._check_all_was_read(body, reply.prompt_tokens)
+        reply = self._complete_in_full(body)
         if self._cache and usable(reply):
             with suppress(StoreError):  # A full disk should not cost a reply that is in hand.
                 self._cache[key] = reply
@@ -125,20 +123,30 @@ class Server:
         with ThreadPool(self.requests) as pool:
             return list(pool.imap(ask, items))
 
-    def _check_all_was_read(self, body: Body, reported: int) -> None:
-        def count(messages: Sequence[Message]) -> int | None:
-            with suppress(ServerError):
-                return self._complete(body | {"messages": messages, "max_tokens": 1}).prompt_tokens
-            return None
-
-        if self._probes.was_truncated(body["messages"], reported, count):
+    def _complete_in_full(self, body: Body) -> Completion:
+        """A reply to the whole of the request, as far as its count of tokens shows."""
+        in_prompt = TOOLS_IN_PROMPT in self._workarounds
+        reply = self._complete(body)
+        if not (reported := reply.prompt_tokens):
+            return reply
+        if self._probes.was_truncated(body, reported):
             raise ContextExceeded(
                 f"{self.url} read only {reported} tokens of the prompt; lower --context, or raise "
                 "the server's (OLLAMA_CONTEXT_LENGTH for Ollama)",
                 reported,
             )
-        if self._probes.ignores_audio(body["messages"], reported, count):
+        if self._probes.ignores_audio(body, reported):
             _LOG.warning("%s seems to ignore audio; check that %s can hear", self.url, self.model)
+        saw_tools = in_prompt or "tool_calls" in reply.message
+        if saw_tools or not self._probes.ignores_tools(body, reported):
+            return reply
+        self._workarounds |= {TOOLS_IN_PROMPT}
+        return self._complete_in_full(body)
+
+    def _prompt_tokens(self, body: Body) -> int | None:
+        with suppress(ServerError):
+            return self._complete(body | {"max_tokens": 1}).prompt_tokens
+        return None
 
     def _complete(self, body: Body) -> Completion:
         """Workarounds that lead to a reply are used from then on."""
