@@ -36,6 +36,12 @@ def test_speakers_who_were_given_one_name_are_renamed_together():
     assert speakers(corrected(heard("xyz"), joined))[0] == ["Ann", "y", "Ann"]
 
 
+def test_a_speaker_who_was_given_another_ones_label_is_renamed_with_them():
+    joined = [Naming("Speaker 1", [Span(20, 29)]), ADA]
+    tracks = heard(["Speaker 1", "Speaker 2", "Speaker 3"])
+    assert speakers(corrected(tracks, joined))[0] == ["Ada", "Speaker 2", "Ada"]
+
+
 def test_a_voice_that_a_model_joined_to_another_keeps_its_name_and_only_its_own_turns():
     assert speakers(corrected(heard("xxx"), [BEN])) == (["x", "Ben", "x"], ["x"])
 

@@ -43,7 +43,7 @@ class _Item:
             raise ValueError(f"its changes are not those of a correction of kind {kind}")
 
 
-@with_config(ConfigDict(allow_inf_nan=False, extra="forbid"))
+@with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
 class _Document:
     format: str

@@ -157,8 +157,9 @@ class Log:
         def blank(record: Record) -> Record:
             return replace(record, correction=replace(record.correction, old="", new=""), rows=[])
 
-        if header := self.header():
-            self.write([blank(r) if r.undone else r for r in self.records()], header.where)
+        records = self.records()
+        if any(record.undone and record.rows for record in records) and (header := self.header()):
+            self.write([blank(r) if r.undone else r for r in records], header.where)
 
     def erase(self) -> None:
         for path in (self.path, self._fingerprint):

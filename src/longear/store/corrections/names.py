@@ -48,12 +48,9 @@ class Speakers:
     def name(self, naming: Naming) -> None:
         if label := self._speaker_of(naming.spans):
             # Speakers whom the user made one, by giving them one name, are renamed together.
-            former = self._names[label]
-            joined = [other for other, name in self._names.items() if former and name == former]
-            labels = [
-                label,
-                *(other for other in joined if self._speaks_mostly_in(other, naming.spans)),
-            ]
+            shown = {other: name or other for other, name in self._names.items()}
+            joined = (other for other in shown if shown[other] == shown[label])
+            labels = [other for other in joined if self._speaks_mostly_in(other, naming.spans)]
             self._names |= dict.fromkeys(labels, naming.name)
         elif naming.name:  # This model took the voice for part of another.
             label = self._called(naming.name)
