@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import longear
+from longear.cli.export import NoSounds, NoSpeakers, Verbatim
 from longear.cli.library import note_skipped
+from longear.cli.match_files import MatchFiles
 from longear.cli.opening import open_to_query
 from longear.cli.options import HEARING, THINKING, AsJson, ShowTrace, with_options
-from longear.cli.output import counted, note
+from longear.cli.output import note
 from longear.cli.progress import progress_bars
 from longear.cli.queries import print_as_data, print_matches
 from longear.errors import AudioError
@@ -47,6 +49,28 @@ def find(
     clips: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each match there as a WAV file.")
     ] = None,
+    video: Annotated[
+        bool, typer.Option("--video", help="Write the clips of a video as MP4, cut to the frame.")
+    ] = False,
+    subtitles: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="Give each clip subtitles: srt or vtt.")
+    ] = None,
+    verbatim: Verbatim = False,
+    no_speakers: NoSpeakers = False,
+    no_sounds: NoSounds = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Also write the matches to this file."),
+    ] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            "-f",
+            metavar="FORMAT",
+            help="The format of --output: csv, premiere, resolve, reaper or audacity.",
+        ),
+    ] = None,
     as_json: AsJson = False,
     trace: ShowTrace = False,
     *,
@@ -57,9 +81,12 @@ def find(
     from longear.recording.recording import check_search
 
     check_search(query, like)
+    in_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+    shown = {"verbatim": verbatim, "speakers": not no_speakers, "sounds": not no_sounds}
+    files_wanted = MatchFiles(in_folder, output, format, clips, video, subtitles, shown)
     matches: Sequence[Match]
     clipped: list[tuple[longear.Recording, Match]]
-    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+    if in_folder:
         library, most = longear.Library(path, **options), None if every else limit or LIMIT
         with progress_bars() as progress:
             hits = library.find(
@@ -72,25 +99,15 @@ def find(
         note_skipped(hits.skipped)
         if hits.more:
             note("There may be more; add --all.", None)
+        files_wanted.write_hits(hits)
     else:
         recording = open_to_query(path, options)
         found = recording.find(query, like=like, guess=guess)
         matches, steps, files = found[:limit], found.trace, []
         clipped = [(recording, match) for match in matches]
-    result = _with_clips(clipped, clips) if clips and matches else matches
+        files_wanted.write_matches(recording, matches)
+    result = files_wanted.write_clips(clipped) or matches
     if not print_as_data(result, steps if trace else None, as_json):
         print_matches(matches, files)
         if not matches:
             note("Not found. Try other words, or --guess for the nearest match.")
-
-
-def _with_clips(matches: Sequence[tuple["longear.Recording", "Match"]], folder: Path) -> list[Any]:
-    from longear.export import write_clips
-    from longear.export.document import plain
-
-    records = [
-        plain(match) | {"clip": write_clips(recording, [match], folder)[0]}
-        for recording, match in matches
-    ]
-    note(f"Wrote {counted(len(records), 'clip')} to {folder}", None)
-    return records

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from praatio.utilities import textgrid_io
 
-from longear.export.wording import one_line, shows_speakers
-from longear.recording.recording import Recording
+from longear.export.view import View
+from longear.export.wording import one_line
 from longear.span import Span, merge
 from longear.tracks.labels import TRACKS
 
@@ -15,28 +15,32 @@ Labelled = tuple[Span, str]
 TURN_PAUSE = 0.5  # seconds; a speaker's turn goes on through a shorter pause
 
 
-def audacity(recording: Recording) -> str:
-    """A label track with every utterance and event."""
-    named = shows_speakers(recording)
-    labels = [
-        (u.span, f"{u.speaker}: {u.text}" if named and u.speaker else u.text)
-        for u in recording.speech
-    ]
-    for track, events in _events(recording).items():
-        labels += [(span, f"[{track}: {text}]") for span, text in events]
+def audacity(view: View) -> str:
+    """A label track with the matches, or else with every utterance and event."""
+    if view.matches is None:
+        labels = [
+            (u.span, f"{u.speaker}: {u.text}" if view.names_speakers and u.speaker else u.text)
+            for u in view.speech
+        ]
+        labels += [(event.span, f"[{event.kind}: {event.text}]") for event in view.markers]
+    else:
+        labels = [(match.span, match.name) for match in view.markers]
     return "".join(
         f"{span.start:.6f}\t{span.end:.6f}\t{one_line(text)}\n" for span, text in sorted(labels)
     )
 
 
-def textgrid(recording: Recording) -> str:
+def textgrid(view: View) -> str:
     """Tiers for speakers, utterances, words and each track. Events that overlap take more tiers."""
-    whole = Span(0, round(recording.duration, 3))
+    whole = Span(0, round(view.recording.duration, 3))
     tracks: dict[str, list[Labelled]] = {
-        "speakers": _turns(recording),
-        "utterances": [(u, u.text) for u in recording.speech],
-        "words": [(word, word.text) for u in recording.speech for word in u.words],
-        **_events(recording),
+        "speakers": _turns(view),
+        "utterances": [(u, u.text) for u in view.speech],
+        "words": [(word, word.text) for u in view.speech for word in u.words],
+        **{
+            kind: [(event.span, event.text) for event in view.markers if event.kind == kind]
+            for kind in (*TRACKS, "damage")
+        },
     }
     tiers = [
         {
@@ -53,32 +57,23 @@ def textgrid(recording: Recording) -> str:
     return str(textgrid_io.getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))
 
 
-def rttm(recording: Recording) -> str:
+def rttm(view: View) -> str:
     """Who speaks when, in the form that diarization scorers read."""
-    file = _field(recording.path.stem)
+    file = _field(view.recording.path.stem)
     return "".join(
         f"SPEAKER {file} 1 {span.start:.3f} {span.duration:.3f} "
         f"<NA> <NA> {_field(name)} <NA> <NA>\n"
-        for span, name in _turns(recording)
+        for span, name in _turns(view)
     )
 
 
-def _turns(recording: Recording) -> list[Labelled]:
+def _turns(view: View) -> list[Labelled]:
     return sorted(
         (span, name)
-        for name, run in groupby(recording.speech, key=lambda utterance: utterance.speaker)
+        for name, run in groupby(view.speech, key=lambda utterance: utterance.speaker)
         if name
         for span in merge(run, TURN_PAUSE)
     )
-
-
-def _events(recording: Recording) -> dict[str, list[Labelled]]:
-    tracks = {
-        track: [(event.span, event.label) for event in getattr(recording, track)]
-        for track in TRACKS
-    }
-    whole = Span(0, recording.duration)
-    return tracks | {"damage": [(span.clip(whole), "lost audio") for span in recording.damage]}
 
 
 def _rounded(labels: Iterable[Labelled], whole: Span) -> Iterator[Labelled]:

@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from longear.recording.recording import Recording
+from longear.export.view import View
 from longear.store.speakers import Speaker
 from longear.tracks.labels import TRACKS
 
@@ -36,7 +36,8 @@ def dumps(value: Any) -> str:
     return json.dumps(plain(value), ensure_ascii=False, indent=2) + "\n"
 
 
-def json_text(recording: Recording) -> str:
+def json_text(view: View) -> str:
+    recording = view.recording
     return dumps(
         {
             "schema_version": SCHEMA_VERSION,
@@ -47,7 +48,8 @@ def json_text(recording: Recording) -> str:
             "timeline": recording.timeline(),
             "captions": recording.captions(),
             "speakers": recording.speakers,
-            **{track: getattr(recording, track) for track in _TRACKS},
+            "speech": view.speech,
+            **{track: getattr(recording, track) for track in TRACKS},
             "hesitations": recording.tracks.hesitations,
             "damage": recording.damage,
         }

@@ -1,49 +1,44 @@
-"""Text for people to read: the transcript, and chapters for show notes."""
+"""The transcript as plain text and as Markdown."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable
 
-from longear.export.wording import asides, one_line, shows_speakers
-from longear.recording.recording import Recording
-from longear.span import format_time
-from longear.tracks.records import Utterance, join_words
+from longear.export.paragraphs import Article, Paragraph, paragraphs
+from longear.export.view import View
+from longear.export.wording import embedded_right_to_left, is_right_to_left
 
-# A paragraph also ends at a long pause, or once a reader would want to know the time again.
-PARAGRAPH_PAUSE = 2.0  # seconds
-LONGEST_PARAGRAPH = 60.0  # seconds
+# What can start markup within a line, in CommonMark and in GitHub's additions to it.
+_MARKUP = re.compile(r"[\\`*_<>#|~$]|\](?=\()|&(?=#?\w+;)")
 
 
-def transcript(recording: Recording) -> str:
+def text(view: View) -> str:
     """Paragraphs that begin with their time and speaker, and the sounds between them."""
-    named = shows_speakers(recording)
-    paragraphs = [(span.start, text) for span, text in asides(recording)]
-    for run in _paragraphs(recording.speech):
-        speaker = f"{run[0].speaker}: " if named and run[0].speaker else ""
-        paragraphs.append(
-            (run[0].start, speaker + join_words((u.text for u in run), run[0].language))
-        )
-    return "\n".join(
-        f"[{format_time(int(start))}] {one_line(text)}\n" for start, text in sorted(paragraphs)
-    )
+    return "\n".join(f"{_line(paragraph, '{}: ', str)}\n" for paragraph in paragraphs(view))
 
 
-def chapters(recording: Recording) -> str:
-    """A line for each section. The first is at 00:00, without which players ignore the list."""
-    return "".join(
-        f"{format_time(int(section.start) if number else 0)} {one_line(section.text)}\n"
-        for number, section in enumerate(recording.timeline())
-    )
+def markdown(view: View) -> str:
+    """The summary, and then the paragraphs under their chapters' headings."""
+
+    def line(paragraph: Paragraph) -> str:
+        return _line(paragraph, "**{}:** ", _escaped)
+
+    article = Article.of(view)
+    blocks = [f"# {_escaped(article.title)}"]
+    if article.summary:
+        points = "\n".join(f"- {line(point)}" for point in article.summary)
+        blocks += [f"## {article.summary_heading}", points]
+    for heading, body in article.chapters:
+        blocks += [f"## {line(heading)}", *map(line, body)]
+    return "\n\n".join(blocks) + "\n"
 
 
-def _paragraphs(speech: list[Utterance]) -> Iterator[list[Utterance]]:
-    run: list[Utterance] = []
-    for utterance in speech:
-        if run and (
-            (utterance.speaker, utterance.language) != (run[0].speaker, run[0].language)
-            or utterance.gap(run[-1]) > PARAGRAPH_PAUSE
-            or utterance.start - run[0].start > LONGEST_PARAGRAPH
-        ):
-            yield run
-            run = []
-        run.append(utterance)
-    if run:
-        yield run
+def _line(paragraph: Paragraph, label: str, escaped: Callable[[str], str]) -> str:
+    said = escaped(paragraph.text)
+    speaker = label.format(escaped(paragraph.speaker)) if paragraph.speaker else ""
+    if is_right_to_left(said):
+        said = embedded_right_to_left(said)
+    return f"[{paragraph.time}] {speaker}{said}"
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)

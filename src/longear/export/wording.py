@@ -1,25 +1,34 @@
-"""What the exports meant for readers share: when to name speakers, and what to call an event."""
+"""Users' text made fit for a line of another program's file."""
 
-from longear.recording.recording import Recording
-from longear.span import Span
-from longear.tracks.labels import label
-from longear.tracks.wording import spoken_language
+import re
 
-
-def shows_speakers(recording: Recording) -> bool:
-    """A lone speaker goes unmentioned, unless the user named them."""
-    speakers = recording.speakers
-    return len(speakers) > 1 or any(speaker.named for speaker in speakers)
-
-
-def asides(recording: Recording) -> list[tuple[Span, str]]:
-    """Sounds, music and ambience in order, each in brackets: in Chinese if most speech is."""
-    chinese = spoken_language(recording.speech) == "zh"
-    return sorted(
-        (event.span, f"[{label(event.label).chinese if chinese else event.label}]")
-        for event in recording.sounds + recording.music + recording.ambience
-    )
+# Control characters, lone surrogates and noncharacters, none of which XML allows.
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
+_RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"  # Hebrew, Arabic and their neighbours
+# By whether it runs right to left: a letter or digit.
+_LETTER = {True: f"[{_RIGHT_TO_LEFT}]", False: rf"[^\W{_RIGHT_TO_LEFT}]"}
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(_NOT_TEXT.sub("?", text).split())
+
+
+def is_right_to_left(text: str) -> bool:
+    """Whether most of its letters are of a script such as Arabic or Hebrew."""
+    own = 0 if text.isascii() else len(re.findall(_LETTER[True], text))
+    return own > 0 and 2 * own > sum(map(str.isalpha, text))
+
+
+def directed_runs(text: str, right_to_left: bool) -> list[tuple[str, bool]]:
+    """The stretches of one direction, each with whether it runs right to left.
+
+    Punctuation between two directions goes the way of the paragraph, which `right_to_left` gives.
+    """
+    own, other = _LETTER[right_to_left], _LETTER[not right_to_left]
+    parts = re.split(f"({other}(?:(?:(?!{own}).)*{other})?)", text)
+    return [(part, right_to_left != bool(n % 2)) for n, part in enumerate(parts) if part]
+
+
+def embedded_right_to_left(line: str) -> str:
+    """The line in a right-to-left embedding, so that its full stop lands on the left."""
+    return f"\u202b{line}\u202c"
