@@ -11,17 +11,22 @@ from longear.recording.recording import Recording
 from longear.span import Span
 from longear.tracks import sounds
 from longear.tracks.records import Utterance, Word
-from longear.tracks.speech import ENGLISH_MODEL, forced_alignment
+from longear.tracks.speech import forced_alignment
 from longear.tracks.speech.windows import Window, framed
+
+# Following a text is easier than finding it, so this small model does for every language.
+ALIGNER = "openai/whisper-base"
 
 
 def aligner_of(recording: Recording) -> str:
-    """Following a text is easier than finding it, so the smaller model does for Chinese too."""
-    return recording.options.speech_model or ENGLISH_MODEL
+    return ALIGNER
 
 
 def align(
-    recording: Recording, sentences: Sequence[Utterance], heard: Sequence[Word] | None = None
+    recording: Recording,
+    sentences: Sequence[Utterance],
+    heard: Sequence[Word] | None = None,
+    progress: jobs.Progress = jobs.no_progress,
 ) -> list[Utterance | None]:
     """Each sentence with its true times and its words, or None if it is not said near there.
 
@@ -39,5 +44,6 @@ def align(
 
     if heard is None:
         heard = [word for utterance in recording.speech for word in utterance.words]
-    model = Whisper(aligner_of(recording), options.threads or jobs.cores(), options.device or "cpu")
-    return forced_alignment.align(sentences, heard, listen, model, recording.heard.whole)
+    model = Whisper(ALIGNER, options.threads or jobs.cores(), options.device or "cpu")
+    whole = Span(0, recording.duration)
+    return forced_alignment.align(sentences, heard, listen, model, whole, progress)

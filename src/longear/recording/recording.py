@@ -23,10 +23,10 @@ from longear.reasoning import (
     Settings,
     Traced,
 )
-from longear.recording import corrections, exchange
+from longear.recording import corrections, exchange, importing
 from longear.recording.corrections import Draft, Where
 from longear.recording.likeness import Example, find_like
-from longear.recording.options import Options
+from longear.recording.options import AUTO, Options
 from longear.recording.reidentification import reidentify
 from longear.recording.rewording import Replacement
 from longear.span import Span, parse_time
@@ -41,10 +41,20 @@ from longear.tracks.sounds import cut
 
 
 def open(
-    path: str | os.PathLike[str], *, progress: Progress = no_progress, **options: Any
+    path: str | os.PathLike[str],
+    *,
+    transcript: str | os.PathLike[str] | None = None,
+    subtitle_track: int | str | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
 ) -> "Recording":
-    """The recording at `path`, indexed first if need be. `options` are the fields of `Options`."""
+    """The recording at `path`, indexed first if need be. `options` are the fields of `Options`.
+
+    A `transcript` or a `subtitle_track` is imported, as by `Recording.import_transcript`, unless
+    it has been already. A `transcript` of "auto" goes back to longear's own.
+    """
     entry = Index().entry(path)
+    text = importing.given_text(entry.path, transcript, subtitle_track)
     chosen = Options.of(options, entry.options)
     make_thinker = thinker_maker(chosen)  # which refuses a bad URL at once
     admit(chosen, entry.path, chosen.audio_tracks)
@@ -57,7 +67,12 @@ def open(
         entry.remember(chosen.to_remember())
     if not current:  # A new recording has a fingerprint only now.
         reidentify(entry, options, progress)
-    return Recording(entry, chosen, make_thinker)
+    recording = Recording(entry, chosen, make_thinker)
+    if transcript == AUTO:
+        importing.undo_imports(recording)
+    elif text and not importing.is_imported(recording, text):
+        importing.import_text(recording, text, progress)
+    return recording
 
 
 def check_search(query: str | None, like: object) -> None:
@@ -226,6 +241,22 @@ class Recording:
         """Add exported corrections to the same audio, in any format. Those it has are skipped."""
         return exchange.import_corrections(self.entry, path)
 
+    def import_transcript(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        subtitle_track: int | str | None = None,
+        progress: Progress = no_progress,
+    ) -> importing.ImportedTranscript:
+        """Align a text word by word, and keep it in place of longear's own transcript.
+
+        Give a file (SRT, VTT, text, Markdown or Word), or else a `subtitle_track` of the recording
+        by its number from 1 or its language tag. Another recording's text is refused.
+        """
+        if not (text := importing.given_text(self.entry.real_path, path, subtitle_track)):
+            raise InputError("give a transcript's path, or a subtitle_track")
+        return importing.import_text(self, text, progress)
+
     def prepare(self, progress: Progress = no_progress) -> None:
         """Work out now what the first query would otherwise wait for."""
         from longear.search.index import SearchIndex
@@ -262,7 +293,11 @@ class Recording:
 
     def _heard(self, reading: _Reading) -> Heard:
         if reading.heard is None:
-            reading.heard = Heard(reading.tracks, lambda s: self.source.crop(s), self.entry.notes())
+            reading.heard = Heard(
+                reading.tracks,
+                lambda span: self.source.crop(span),
+                self.entry.notes(),
+            )
         return reading.heard
 
     def _correct(self, draft: Draft) -> Correction:

@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from longear.jobs import Progress, no_progress
 from longear.models.whisper.model import FRAME_RATE, WINDOW_SECONDS, Whisper
 from longear.span import Span
 from longear.tracks.records import Utterance, Word, join_words
@@ -23,6 +24,7 @@ LONGEST = WINDOW_SECONDS - 0.1  # seconds, which leaves room to round to frames
 MOST_TOKENS = 400  # of the decoder's 448 positions
 QUICKEST_BYTE, USUAL_BYTE = 0.02, 0.06  # seconds
 BREATH = 1.0  # seconds that may part a sentence's doubtful end from the rest of it
+SHORTEST_PAUSE = 0.3  # seconds
 UNSAID = -4.0  # A sentence whose words have a lower mean log-probability was never said.
 
 
@@ -32,10 +34,17 @@ def align(
     listen: Callable[[Span], Window],
     model: Whisper,
     whole: Span,
+    progress: Progress = no_progress,
 ) -> list[Utterance | None]:
-    """Each sentence, in order, with its true times and its words; None if it is not said there."""
+    """Each sentence, in order, with its true times and its words; None if it is not said there.
+
+    A sentence comes with rough times, and may have them for each of its words. A word that
+    was not pinned, and that Whisper was made to write, gets its probability as its confidence.
+    """
     text = _Text(sentences, heard, whole)
-    for core in text.doubts():
+    doubts = list(text.doubts())
+    for done, core in enumerate(doubts):
+        progress("Aligning", done, len(doubts))
         text.force(core, listen, model)
     return list(map(text.timed, sentences, text.sentences))
 
@@ -44,7 +53,7 @@ class _Text:
     """The given words, with all that is so far known of their times. NaN stands for unknown."""
 
     def __init__(self, sentences: Sequence[Utterance], heard: Sequence[Word], whole: Span) -> None:
-        words = [spread(sentence.text, sentence) for sentence in sentences]
+        words = [sentence.words or spread(sentence.text, sentence) for sentence in sentences]
         self._words, self._whole = [word for own in words for word in own], whole
         self._languages = [s.language for s, own in zip(sentences, words, strict=True) for _ in own]
         self.sentences = [slice(*p) for p in pairwise(accumulate(map(len, words), initial=0))]
@@ -52,15 +61,23 @@ class _Text:
         for word, span in pinned(self._words, self.sentences, heard).items():
             self._times[word] = span.start, span.end
         self._pinned = ~np.isnan(self._times[:, 0])
+        self._pins = np.flatnonzero(self._pinned)
         self._logprobs = np.full(len(self._words), np.nan)
         self._rough = self._estimated()
 
     def doubts(self) -> Iterator[slice]:
-        """Runs of words, each within one window, that hold every unpinned edge of a sentence."""
+        """Runs of words, each within one window, that hold all that pins cannot place.
+
+        Those are a sentence's unpinned edges, and unpinned words that share a gap with a pause.
+        """
         doubtful = np.zeros_like(self._pinned)
         for sentence in self.sentences:
             seen = self._pinned[sentence]
             doubtful[sentence] = (seen.cumsum() == 0) | (seen[::-1].cumsum()[::-1] == 0)
+        for before, after in pairwise(self._pins):
+            gap = self._times[after, 0] - self._times[before, 1]
+            if gap > SHORTEST_PAUSE + SLOWEST_BYTE * size(self._words[before + 1 : after]):
+                doubtful[before + 1 : after] = True
         words = np.flatnonzero(doubtful & ~np.isnan(self._rough[:, 0]))
         while len(words):
             beyond = self._rough[words, 1] > self._rough[words[0], 0] + LONGEST - 2 * CONTEXT
@@ -90,7 +107,8 @@ class _Text:
         edges = pairwise(accumulate((len(letters_of(text)) for text in texts), initial=0))
         for word, (first, stop) in zip(chosen, edges, strict=True):
             if core.start <= word < core.stop and stop <= len(letters) and not self._pinned[word]:
-                self._times[word] = letters[first][0], letters[stop - 1][1]
+                times = letters[first][0], letters[stop - 1][1]
+                self._times[word] = np.clip(times, *self._between_pins(word))
                 self._logprobs[word] = letters[first][2]
 
     def timed(self, sentence: Utterance, part: slice) -> Utterance | None:
@@ -99,20 +117,33 @@ class _Text:
             _rein_in(times[: pins[0] + 1], words[: pins[0]], 1)
             _rein_in(times[pins[-1] :][::-1, ::-1], words[: pins[-1] : -1], -1)
         known = np.flatnonzero(~np.isnan(times[:, 0]))
-        if not len(known) or (not len(pins) and self._logprobs[part][known].mean() < UNSAID):
+        if not len(known):
+            return None
+        # Whisper writes a likely sentence readily enough, but finds no time for it.
+        squeezed = np.ptp(times[known]) < QUICKEST_BYTE * size(words[n] for n in known)
+        if not len(pins) and (squeezed or self._logprobs[part][known].mean() < UNSAID):
             return None
         # Each word's start and end in turn, with those that are unknown spread between the rest.
         steps = np.repeat(np.cumsum([0, *(size([word]) for word in words)]), 2)[1:-1]
         steps = (steps + np.arange(len(steps)) / len(steps)).reshape(-1, 2)
         edges = np.interp(steps.ravel(), steps[known].ravel(), times[known].ravel())
         edges = np.maximum.accumulate(edges).clip(0, self._whole.end).round(3).tolist()
-        said = tuple(map(Word, edges[::2], edges[1::2], (word.text for word in words)))
+        chances = (
+            None if np.isnan(p) else round(p, 3) for p in np.exp(self._logprobs[part]).tolist()
+        )
+        said = tuple(map(Word, edges[::2], edges[1::2], (word.text for word in words), chances))
         return replace(sentence, start=said[0].start, end=said[-1].end, words=said)
+
+    def _between_pins(self, word: int) -> tuple[float, float]:
+        after = np.searchsorted(self._pins, word)
+        earliest = self._times[self._pins[after - 1], 1] if after else 0.0
+        latest = self._times[self._pins[after], 0] if after < len(self._pins) else self._whole.end
+        return earliest, max(earliest, latest)
 
     def _estimated(self) -> np.ndarray:
         """Given times, moved as the nearest pinned words were. NaN where there is no room."""
         rough = np.array([(word.start, word.end) for word in self._words]).reshape(-1, 2)
-        known, steps = np.flatnonzero(self._pinned), np.arange(len(rough))
+        known, steps = self._pins, np.arange(len(rough))
         if not len(known):
             return rough
         drift = (self._times - rough).mean(1)

@@ -6,7 +6,7 @@ pinned                   ^^^^^^ ^^^^        "The" alone might agree by chance.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
@@ -20,7 +20,13 @@ MOST_DRIFT = 30.0  # seconds between a given time and a heard one that may still
 LONGEST_PAUSE = 2.5  # seconds within a sentence; what lies past a longer one was matched by chance
 SLOWEST_BYTE = 0.15  # seconds; 0.06 is usual, in English and Chinese alike
 
-_WORD = re.compile(rf"\W*(?:{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)*[^\W_])[^\w\s]*")
+_OPENING = "“‘「『《（(¿¡«"
+_WORD = re.compile(
+    rf"[{_OPENING}]*"
+    rf"(?:{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)*(?!{UNSPACED.pattern})[^\W_])"
+    rf"[^\w\s{_OPENING}]*"
+)
+_TRIGRAM = 3  # words
 
 Run = dict[int, int]
 """Neighbouring given words, each with the place of the heard word that it is."""
@@ -37,8 +43,7 @@ def size(words: Iterable[Word]) -> int:
 
 def spread(text: str, span: Span) -> list[Word]:
     """`text` as words, each Chinese character being one, spoken at an even pace over `span`."""
-    found = (match[0].strip() for match in _WORD.finditer(text))
-    texts = [word for word in found if letters_of(word)]
+    texts = _divided(text)
     words, total, done = [], len(letters_of("".join(texts)).encode()), 0
     for word in texts:
         before, done = done, done + len(letters_of(word).encode())
@@ -47,14 +52,57 @@ def spread(text: str, span: Span) -> list[Word]:
     return words
 
 
+def _divided(text: str) -> list[str]:
+    """Nothing is lost: what has no letter, as in "bien ?" or "R & D", joins the word before."""
+    starts = [match.start() for match in _WORD.finditer(text) if letters_of(match[0])]
+    edges = pairwise([0, *starts[1:], len(text)] if starts else [])
+    return [" ".join(text[start:end].split()) for start, end in edges]
+
+
+def phrases_in(heard: Iterable[Word]) -> Callable[[str], bool]:
+    """A test of whether a phrase is among the `heard` words."""
+
+    def spelt(texts: Iterable[str]) -> str:
+        return f" {simplified(' '.join(letters_of(w) for text in texts for w in _divided(text)))} "
+
+    everything = spelt(word.text for word in heard)
+    return lambda phrase: spelt([phrase]) in everything
+
+
+def correspondence(given: Sequence[Word], heard: Sequence[Word]) -> tuple[Run, Run]:
+    """The given words that were heard as written, and those in whose place another was heard."""
+    return _correspondence(_spellings(given), _spellings(heard))
+
+
+def _correspondence(ours: list[str], theirs: list[str]) -> tuple[Run, Run]:
+    """Runs of several words are paired first, so that an excerpt is not strewn over the whole."""
+    trigrams = (
+        [" ".join(words[n : n + _TRIGRAM]) for n in range(len(words) - _TRIGRAM + 1)]
+        for words in (ours, theirs)
+    )
+    anchors = Levenshtein.opcodes(*trigrams).as_matching_blocks()
+    cuts = [(block.a, block.b) for block in anchors if block.size > 1]
+    # What lies outside the first and last anchors is sought only close to them.
+    start = max(0, cuts[0][1] - 2 * cuts[0][0]) if cuts else 0
+    end = cuts[-1][1] + 2 * (len(ours) - cuts[-1][0]) if cuts else len(theirs)
+    paired: dict[str, Run] = {"equal": {}, "replace": {}}
+    for (a, b), (next_a, next_b) in pairwise([(0, start), *cuts, (len(ours), end)]):
+        for step in Levenshtein.opcodes(ours[a:next_a], theirs[b:next_b]):
+            if step.tag in paired:
+                shift = b + step.dest_start - a - step.src_start
+                paired[step.tag] |= {
+                    n: n + shift for n in range(a + step.src_start, a + step.src_end)
+                }
+    return paired["equal"], paired["replace"]
+
+
 def pinned(
     given: Sequence[Word], sentences: Sequence[slice], heard: Iterable[Word]
 ) -> dict[int, Span]:
     """By its place, the heard time of each given word that lies in a run common to both."""
     units = [unit for word in heard for unit in spread(word.text, word)]
     ours, theirs = _spellings(given), _spellings(units)
-    blocks = Levenshtein.opcodes(ours, theirs).as_matching_blocks()
-    places = {block.a + n: block.b + n for block in blocks for n in range(block.size)}
+    places, _ = _correspondence(ours, theirs)
     times: dict[int, Span] = {}
     for sentence in sentences:
         runs = [
