@@ -9,6 +9,9 @@ from longear.span import Span
 
 Timed = TypeVar("Timed", bound=Span)
 
+DOUBTFUL = 0.5
+"""A word with less confidence than this is worth checking by ear."""
+
 # Scripts that put no space between words.
 UNSPACED_LANGUAGES = frozenset({"zh", "yue", "ja", "th", "lo", "my", "km", "bo"})
 UNSPACED = re.compile(
