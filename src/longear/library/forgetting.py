@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,24 +30,7 @@ def forget(index: Index, paths: Iterable[Path], corrections: bool, stranded: boo
         files |= _known_under(index, path)
     for real in files if corrections else ():
         _identify(index, real)
-    places = catalogue.places()
-    # Forgetting where a file used to be leaves the recording to the place that it has moved to.
-    present = {place.recording for real, place in places.items() if holds(real, place)}
-    named = {real: place for real, place in places.items() if real in files}
-    own = {place.recording for real, place in named.items() if holds(real, place)}
-    own |= {p.recording for real, p in named.items() if not os.path.lexists(real)} - present
-    # What those paths held before goes too, under whichever name the file had then.
-    names = files.keys() | {real for real, place in places.items() if place.recording in own}
-    recordings = own | {held for real in names for held in catalogue.held_at(real)} - present
-    versions = {version for digest in own for version in catalogue.versions(digest)}
-    # So does the same audio in a file that was deleted, unless it has corrections of its own.
-    elsewhere = {place.recording for real, place in places.items() if not is_deleted(real)}
-    keys = {record.key for digest in own for record in _records(catalogue, digest)}
-    recordings |= {
-        digest
-        for digest in versions - elsewhere
-        if all(record.undone or record.key in keys for record in _records(catalogue, digest))
-    }
+    recordings, versions = _concerned(catalogue, files.keys())
     erased = recordings if stranded else recordings & versions if corrections else set()
     for lock in filter(Path.exists, map(lock_of, recordings)):
         with exclusive(lock, _refuse):
@@ -59,6 +42,29 @@ def forget(index: Index, paths: Iterable[Path], corrections: bool, stranded: boo
         lock_of(digest).unlink(missing_ok=True)
     kept = latest_of(record for digest in recordings for record in _records(catalogue, digest))
     return Forgotten(list(files.values()), sum(not record.undone for record in kept.values()))
+
+
+def _concerned(catalogue: Catalogue, files: Set[str]) -> tuple[set[str], set[str]]:
+    """The recordings to erase, and all versions of the audio that the paths hold or last held."""
+    places = catalogue.places()
+    # Forgetting where a file used to be leaves the recording to the place that it has moved to.
+    present = {place.recording for real, place in places.items() if holds(real, place)}
+    named = {real: place for real, place in places.items() if real in files}
+    own = {place.recording for real, place in named.items() if holds(real, place)}
+    own |= {p.recording for real, p in named.items() if not os.path.lexists(real)} - present
+    # What those paths held before goes too, under whichever name the file had then.
+    names = files | {real for real, place in places.items() if place.recording in own}
+    recordings = own | {held for real in names for held in catalogue.held_at(real)} - present
+    versions = {version for digest in own for version in catalogue.versions(digest)}
+    # So does the same audio in a file that was deleted, unless it has corrections of its own.
+    elsewhere = {place.recording for real, place in places.items() if not is_deleted(real)}
+    keys = {record.key for digest in own for record in _records(catalogue, digest)}
+    recordings |= {
+        digest
+        for digest in versions - elsewhere
+        if all(record.undone or record.key in keys for record in _records(catalogue, digest))
+    }
+    return recordings, versions
 
 
 def _identify(index: Index, real: str) -> None:

@@ -55,9 +55,8 @@ def _reidentify(
     if not (earlier or unknown):
         return
     if (fingerprint := entry.fingerprint) is None:
-        if not (
-            earlier or (not indexed and versions.any_lasting(entry.source().estimated_duration))
-        ):
+        length = None if indexed or earlier else entry.source().estimated_duration
+        if not (earlier or (length and versions.any_lasting(length))):
             return  # Indexing takes the fingerprint, and it is looked up afterwards.
         chosen = Options.of(options, entry.options or (earlier[0].options if earlier else {}))
         fingerprint = _measured(entry, chosen, progress)

@@ -170,9 +170,8 @@ class Database:
         """An index before schema 3 holds the corrections, and they may still be readable."""
         self._may_hold_corrections = not logs_in(self.path.parent)
         with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(self.path)) as connection:
-            connection.execute(
-                "PRAGMA writable_schema = ON"
-            )  # which reads a file that is cut short
+            # With this, SQLite reads what it can of a file that is cut short.
+            connection.execute("PRAGMA writable_schema = ON")
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             self._may_hold_corrections = version < 3
             if version == 2:

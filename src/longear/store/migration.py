@@ -72,6 +72,9 @@ def _fingerprint_from_frames(connection: sqlite3.Connection, digest: str) -> Fin
     """Schemas 1 and 2 kept the spectrum that a fingerprint is made from among their frames."""
     query = "SELECT key, result FROM results WHERE recording = ? AND ledger = 'frames'"
     rows = connection.execute(query, (digest,))
-    blocks = {int(key): read_arrays(data).get("bands") for key, data in rows}
+    try:
+        blocks = {int(key): read_arrays(data).get("bands") for key, data in rows}
+    except ValueError:  # Damaged frames can be measured again, and must not bar the upgrade.
+        return None
     bands = [block for n in range(len(blocks)) if (block := blocks.get(n)) is not None]
     return Fingerprint.of(np.concatenate(bands)) if bands and len(bands) == len(blocks) else None
