@@ -14,9 +14,9 @@ from longear.indexing import pipeline
 from longear.library.summary import Summary, stored_summary, summarise
 from longear.recording import remote
 from longear.recording.options import Options
-from longear.recording.reidentification import inherit
+from longear.recording.reidentification import reidentify
 from longear.store import Index
-from longear.store.inheritance import Inheritance
+from longear.store.versions import Versions
 
 # Every other file would fail in the same way.
 _FATAL = (ClusterError, ModelError, StoreError)
@@ -93,7 +93,7 @@ def index(
         heard.add(keys[file.path])
         if report.state == "new":
             entry = store.known(file.path, keys[file.path])
-            report = replace(report, stranded=len(Inheritance(entry).stranded()))
+            report = replace(report, stranded=len(Versions(entry).unapplied()))
         yield replace(report, path=file.path)
         if ray and report.state == "new":
             progress("Files", number, len(files))
@@ -111,7 +111,7 @@ def _look_up(store: Index, file: _File) -> tuple[str, Report | None]:
         if os.path.isdir(file.path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
             raise AudioError(f"{file.path}: holds no audio or video files; check the folder")
         entry = store.entry(file.path)
-        inherit(entry, file.options, jobs.no_progress)  # A worker knows of no other file.
+        reidentify(entry, file.options, jobs.no_progress)  # A worker knows of no other file.
     except Exception as error:
         return str(file.path), _failure(file, error)
     chosen = Options.of(file.options, entry.options)

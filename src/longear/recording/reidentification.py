@@ -105,6 +105,3 @@ def _matches(entries: Iterable[Entry], fingerprint: Fingerprint, least: float) -
 
 def _holds_all(entry: Entry, other: Entry) -> bool:
     return {r.key for r in other.log.applied()} <= {r.key for r in entry.log.records()}
-
-
-inherit = reidentify
