@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from libraries import add_recording
 from media import Track, encode, noise
 from pytest import approx
-from shelves import shelve
 
 from longear import audio
 from longear.store import Index
@@ -66,7 +66,7 @@ def test_list_and_forget(cli):
 
 def test_speakers_suggests_a_name_from_another_recording(cli, folder, recording):
     twin = Tracks(10, read_out(["Hello again."], "Speaker 2"), voices=recording.tracks.voices[1:])
-    shelve(folder / "twin.wav", twin, Index().entry(recording.path))
+    add_recording(folder / "twin.wav", twin, Index().entry(recording.path))
     cli("speakers", "tapes/talk.opus", "--name", "1=Ben", "--name", "2=Ada Byron")
     assert "--name 'Speaker 2=Ada Byron'" in cli("speakers", "tapes/twin.wav").err
     (speaker,) = cli("speakers", "tapes/twin.wav", "--json").json

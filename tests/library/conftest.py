@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from shelves import shelve
+from libraries import add_recording
 
 import longear
 from longear.store import Index
@@ -51,9 +51,9 @@ RECORDINGS = {
 def folder(indexed, tmp_path):
     """The example and four scripted recordings, all indexed."""
     for name, tracks in RECORDINGS.items():
-        shelve(tmp_path / "shelf" / name, tracks, Index().entry(indexed))
-    shutil.copy(indexed, tmp_path / "shelf")
-    return tmp_path / "shelf"
+        add_recording(tmp_path / "library" / name, tracks, Index().entry(indexed))
+    shutil.copy(indexed, tmp_path / "library")
+    return tmp_path / "library"
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
+from libraries import add_recording
 from media import Track, encode, noise
-from shelves import shelve
 
 import longear
 from longear import Span, audio
@@ -63,7 +63,7 @@ def test_a_limit_cuts_the_list_and_says_so(library):
 def test_without_a_limit_a_subject_is_followed_past_the_shortlist(folder, library, indexed):
     for number in range(12):
         lines = ["The volcano erupted at dawn and buried the village in ash.", f"Part {number}."]
-        shelve(folder / f"{number}.wav", Tracks(20, read_out(lines)), Index().entry(indexed))
+        add_recording(folder / f"{number}.wav", Tracks(20, read_out(lines)), Index().entry(indexed))
     query = "an eruption covers a small town with volcanic ash in the morning"
     assert library.find(query).more
     assert len({hit.file for hit in library.find(query, limit=None)}) == 12
@@ -134,10 +134,10 @@ def test_an_example_file_finds_its_like_in_a_folder(indexed, truth, tmp_path):
 def test_a_guess_by_example_is_made_only_where_no_recording_has_a_match(indexed, truth, tmp_path):
     crow = next(Span(s["start"], s["end"]) for s in truth["sounds"] if s["label"] == "crow")
     audio.Source(indexed).write_clip(crow, tmp_path / "crow.wav")
-    (tmp_path / "shelf").mkdir()
-    shutil.copy(indexed, tmp_path / "shelf")
-    longear.open(encode(tmp_path / "shelf/hiss.wav", Track(noise(3))))
-    hits = longear.Library(tmp_path / "shelf").find(like=tmp_path / "crow.wav", guess=True)
+    (tmp_path / "library").mkdir()
+    shutil.copy(indexed, tmp_path / "library")
+    longear.open(encode(tmp_path / "library/hiss.wav", Track(noise(3))))
+    hits = longear.Library(tmp_path / "library").find(like=tmp_path / "crow.wav", guess=True)
     assert {hit.file.stem for hit in hits} == {"talk"}
 
 

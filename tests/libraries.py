@@ -10,7 +10,7 @@ from longear.tracks.records import Tracks
 MADE = ("transcript", "speech", "voices", "sounds", "music", "ambience", "edits")
 
 
-def shelve(path: Path, tracks: Tracks, like: Entry) -> Path:
+def add_recording(path: Path, tracks: Tracks, like: Entry) -> Path:
     """Write a file and its entry, which counts as made with the settings of `like`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     seed = int.from_bytes(path.name.encode())
