@@ -11,7 +11,7 @@ from reviewing import accept, reject
 from servers import Raw, serving
 
 from longear.bench.scoring import position
-from longear.data.records import Provenance, Sound
+from longear.data.records import TASKS, Passage, Provenance, Sound
 from longear.data.review import Review
 from longear.data.tasks import make_tasks
 from longear.data.tasks.lookup import AnnotationIndex
@@ -80,7 +80,7 @@ def test_sounds_described_in_other_words_count_as_one_kind():
 
 
 def test_queries_are_of_every_kind_and_no_two_spans_share_one(queries):
-    kinds = {"speech", "passage", "topic", "speaker", "sound", "relative", "background", "mixed"}
+    kinds = {"speech", "speaker", "sound", "relative", "background", "mixed"}
     plain = [label for label in by_rules(scripted(), 9, 0) if label.task == "TAG"]
     assert {query.kind for query in queries + plain} == kinds
     assert len({query.text for query in queries}) == len({(q.text, q.span) for q in queries})
@@ -102,6 +102,53 @@ def test_dense_captions_are_in_order_and_claim_only_what_was_measured(annotation
         assert ("cough" in caption.text) == caption.covers(126.5)
         assert not re.search(r"\b(man|woman|he|she)\b", re.sub("“.*?”", "", caption.text))
     assert any("rain falling" in caption.text for caption in captions)
+
+
+def with_confidence(annotation, word, confidence):
+    def heard(sentence):
+        words = [replace(w, confidence=confidence if word in w.text else 1) for w in sentence.words]
+        return replace(sentence, words=tuple(words))
+
+    return replace(annotation, speech=tuple(map(heard, annotation.speech)))
+
+
+def test_no_label_quotes_a_doubtful_word_and_review_flags_one_that_does(tmp_path, annotation):
+    def quoting(confidence):
+        labels = by_rules(with_confidence(annotation, "cellar", confidence), 60, 0)
+        return [label for label in labels if "cellar" in label.text]
+
+    assert quoting(0.95) and not quoting(0.3)
+    folder = set_of(tmp_path, with_confidence(annotation, "cellar", 0.3))
+    folder.save_labels("talk", quoting(0.95)[:1])
+    flagged = {
+        (claim.kind in TASKS, flag.check)
+        for claim, flags in Review(tmp_path).queue(listen=False)
+        for flag in flags
+    }
+    assert flagged == {
+        (True, "doubtful-words"),
+        (False, "doubtful-words"),
+        (False, "doubtful-sound"),
+    }
+
+
+def test_a_stumbling_sentence_is_not_quoted():
+    lines = ("The the baker kneads fresh dough for bread.", *ENGLISH[1:])
+    assert not [label for label in by_rules(scripted(lines), 60, 0) if "kneads" in label.text]
+
+
+def test_a_subject_is_asked_for_only_if_one_passage_is_about_it(annotation):
+    passages = (
+        Passage(0, 50, "sourdough and yeast", "The dough rises overnight."),
+        Passage(50, 80, "the weekly newsletter"),  # which is not spoken of here
+        Passage(80, 110, "subscribing to a newsletter"),  # which is spoken of in three
+        Passage(110, 180),
+    )
+    labels = by_rules(replace(annotation, passages=passages), 60, 0)
+    (query,) = (q for q in labels if q.task == "TAG" and "“" not in q.text and q.duration > 42)
+    assert query.span == Span(0, 45) and "sourdough and yeast" in query.text
+    assert "sourdough and yeast. The dough rises overnight." in labels[0].text
+    assert not [q for q in labels if q.task == "TAG" and "newsletter" in q.text]
 
 
 def test_a_chinese_recording_is_labelled_in_chinese():
@@ -223,7 +270,9 @@ def test_a_models_query_is_kept_only_if_it_fits_one_part(tmp_path, annotation):
     assert {c.provenance for c in folder.labels(task="DAC")} == {Provenance("model", "mock", 0)}
 
 
-@pytest.mark.parametrize("bad", ["", "the part at 01:20", "狗叫的地方", "x" * 999, '{"query": 1}'])
+@pytest.mark.parametrize(
+    "bad", ["", "the part at 01:20", "狗叫的地方", "x" * 999, '{"query": 1}', "a woman talks"]
+)
 def test_a_bad_reply_is_reported_and_only_it_is_asked_for_again(tmp_path, annotation, bad):
     folder = set_of(tmp_path, annotation)
     with serving(model(lambda *_: bad)) as server:

@@ -55,12 +55,10 @@ class Sound(Span):
 class Passage(Span):
     """A stretch on one subject or with one scene: the span of a dense caption."""
 
-    topics: tuple[str, ...] = ()
-    """What it dwells on, best first."""
-    mentions: tuple[str, ...] = ()
-    """Names and things that are spoken of here and nowhere else."""
-    quotes: tuple[Sentence, ...] = ()
-    """The words that best sum it up: an entry for each turn, with … for what is left out."""
+    title: str = ""
+    """What it is about, as a phrase that can follow "about". Empty if none passed the checks."""
+    summary: str = ""
+    """What is said, in a sentence or two that its words support. It too may be empty."""
 
 
 @dataclass(frozen=True, slots=True)

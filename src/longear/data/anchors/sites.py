@@ -16,6 +16,7 @@ from functools import cached_property, lru_cache
 from longear.audio.operators import EDIT_SECONDS, USUAL_AMOUNTS, Edit, Kind
 from longear.audio.samples import Samples
 from longear.data.records import Annotation, Sentence
+from longear.data.reliability import is_sure
 from longear.reasoning.tasks import Refusal
 from longear.span import Span
 from longear.text.lexical import HAN, content, is_chinese, terms, words
@@ -51,13 +52,14 @@ class Transcript:
 
     @cached_property
     def quotable(self) -> list[Sentence]:
-        """Long enough to tell apart, and said once only."""
+        """Long enough to tell apart, heard clearly, and said once only."""
         worded = {sentence: tuple(words(sentence.transcription)) for sentence in self.speech}
         said = Counter(worded.values())
         return [
             sentence
             for sentence, own in worded.items()
             if len(own) >= FEWEST_WORDS and said[own] == 1 and sentence.duration <= LONGEST_QUOTE
+            if is_sure(sentence)
         ]
 
     def spoken(self, span: Span) -> float:

@@ -8,7 +8,8 @@ from typing import Any
 
 from longear.data.outcomes import BadReply
 from longear.data.records import SOUND_TRACKS, TRACKS, Sentence, Sound
-from longear.data.tasks.lookup import CLOSED, alike
+from longear.data.reliability import CLOSED
+from longear.data.tasks.lookup import alike
 from longear.reasoning.replies import objects_in, spans_in
 from longear.span import Span
 from longear.text.wording import language_of

@@ -32,7 +32,7 @@ def from_index(blank: Annotation, recording: Recording) -> Annotation:
             attributes.get(said.speaker or "", ""),
             said.speaker,
             said.language,
-            tuple(Word(*_times(word), word.text) for word in said.words),
+            tuple(map(_word, said.words)),
         )
         for said in tracks.speech
         if said.duration
@@ -58,6 +58,10 @@ def _attributes(voice: Voice, language: Language) -> str:
     if not slow <= voice.pace <= fast:
         parts.append(say(language, "attr_slow" if voice.pace < slow else "attr_fast"))
     return say(language, "comma").join(parts)
+
+
+def _word(word: Word) -> Word:
+    return Word(*_times(word), word.text, word.confidence and round(word.confidence, 2))
 
 
 def _sound(event: Event, language: Language) -> Sound:

@@ -28,7 +28,7 @@ from longear.store import Index
 from longear.thinkers.factory import connect
 from longear.tracks.wording import spoken_language
 
-VERSION = 1  # Raise it when the same tracks would give another annotation.
+VERSION = 2  # Raise it when the same tracks would give another annotation.
 REPLY_SHARE = 0.75  # of `--context`: five minutes of speech take about 4,000 tokens to write down
 HEADER_ERROR = 1.05  # A header's duration that is this near the limit does not decide.
 

@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from longear.data.records import TRACKS, Label
+from longear.data.records import TRACKS, Label, Sentence, Sound
+from longear.data.reliability import is_sure, unsure_in, unsure_words
 from longear.data.review.checks import Flag, Flagged
 from longear.data.review.claims import Claim
 from longear.span import Span, merge
@@ -37,6 +38,28 @@ def check_against_annotation(claims: Sequence[Claim]) -> Iterator[Flagged]:
             place = absent.content.span
             message = f"The annotation has “{absent.content.text}” at {place.clock()}, not here."
             yield claim, Flag("heard-elsewhere", message)
+
+
+def check_reliability(claims: Sequence[Claim]) -> Iterator[Flagged]:
+    """Entries that the models were unsure of, and the labels that rest on them."""
+    speech = [claim.record for claim in claims if isinstance(claim.record, Sentence)]
+    sounds = [claim.record for claim in claims if isinstance(claim.record, Sound)]
+    for claim in claims:
+        words, record = list[str](), claim.record
+        if isinstance(record, Sentence):
+            words = unsure_words([record])
+        elif isinstance(record, Label):
+            near = [s for s in speech if any(map(s.overlap, (record, *record.landmarks)))]
+            words = unsure_in(record.text, near)
+        if words:
+            yield claim, Flag("doubtful-words", f"These may be misheard: {' '.join(words)}")
+        if isinstance(record, Sound) and not is_sure(record):
+            yield claim, Flag("doubtful-sound", "The detector was unsure of it.")
+        elif isinstance(record, Label):
+            named = [s for s in sounds if s.overlap(record) and s.description in record.text]
+            if named and not any(map(is_sure, named)):
+                message = f"The detector was unsure of “{named[0].description}”."
+                yield claim, Flag("doubtful-sound", message)
 
 
 class _Annotation:

@@ -66,8 +66,5 @@ def with_verdicts(
 
 
 def _without(passage: Passage, misheard: Sequence[Sentence]) -> Passage:
-    """Its topics and quotations were drawn from the words as they were."""
-    if not any(map(passage.overlap, misheard)):
-        return passage
-    quotes = tuple(quote for quote in passage.quotes if not any(map(quote.overlap, misheard)))
-    return replace(passage, topics=(), quotes=quotes)
+    """Its title and summary were drawn from the words as they were."""
+    return Passage(passage.start, passage.end) if any(map(passage.overlap, misheard)) else passage

@@ -11,7 +11,7 @@ from longear import jobs
 from longear.data.folder import is_set
 from longear.data.records import TRACKS, Annotation
 from longear.data.review.agreement import Agreement, agreement
-from longear.data.review.annotation_checks import check_against_annotation
+from longear.data.review.annotation_checks import check_against_annotation, check_reliability
 from longear.data.review.audio_checks import Audio, check_against_audio, load_audio
 from longear.data.review.checks import Flag, Flagged, check_times
 from longear.data.review.claims import KINDS, Claim, kind_named
@@ -175,6 +175,7 @@ class Review:
         claims = self._under_review[name]
         yield from check_times(claims)
         yield from check_against_annotation(self.contents.claims[name])
+        yield from check_reliability(self.contents.claims[name])
         # A question is not checked by ear, and decoding every anchor recording would be slow.
         listen = listen and any(claim.kind != "question" for claim in claims)
         try:

@@ -1,23 +1,27 @@
-"""Captions by rule: who says what, in order, with the sounds and backgrounds around it."""
+"""Captions by rule: what a span is about, who says what, and the sounds around it."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby, pairwise
 
 from longear.data.records import Passage, Sentence, Sound
-from longear.data.tasks.lookup import SURE, AnnotationIndex
+from longear.data.reliability import is_sure
+from longear.data.tasks.lookup import AnnotationIndex
 from longear.data.tasks.phrasing import Phrasing
 from longear.span import Span, hull
-from longear.text.lexical import words
+from longear.text.lexical import content, words
 from longear.text.wording import capital
-from longear.thinkers.builtin.scenery import BELONGS, PRESENT
 from longear.tracks.records import join_words
 
-THROUGHOUT = 0.8  # the share of a span that a background fills when it is not said to come or go
+BELONGS = 0.5  # the share of a sound, or of a shorter span, that the two must have in common
+PRESENT = 0.2  # the share of a span that a background must fill to be named
+THROUGHOUT = 0.8  # the share that it fills when it is not said to come or go
 MOST_SOUNDS = 4  # kinds named in one sentence
-# A targeted caption quotes its speech whole, so the speech must be brief.
-MOST_WORDS = {"EN": 55, "CN": 80}
+MOST_WORDS = {"EN": 55, "CN": 80}  # that are quoted
+KEY_SENTENCES = 3
+FEWEST_CONTENT_WORDS = 3  # in a key sentence
+# Without a title or a summary, quotations must hold this share of what is said.
+LEAST_QUOTED = 0.3
 SHORTEST_SCENE = 6.0  # seconds
 NEAR = 3.0  # seconds between neighbours in one scene
 
@@ -25,70 +29,97 @@ _INNER_QUOTES = str.maketrans('“”"', "‘’'")
 
 
 def caption(passage: Passage, index: AnnotationIndex, say: Phrasing) -> str:
-    """Empty where nothing is known to be heard."""
+    """Empty where nothing is known to be heard, or too little of what is said is reliable."""
     sounds = [s for s in index.annotation.sound if _belongs(s, passage)]
     if not (spoken := index.said_in(passage)):
         sentences = [*_beds(passage, index, say, "alone"), *_sounds(sounds, "only", say)]
+    elif not (speech := list(_speech(passage, spoken, index, say))):
+        return ""
     else:
-        talk, passage = hull(spoken), replace(passage, quotes=passage.quotes or (spoken[0],))
-        before = [sound for sound in sounds if sound.middle < talk.start]
-        after = [sound for sound in sounds if sound.middle > talk.end]
+        talk = hull(spoken)
         sentences = [
-            *_sounds(before, "before", say),
-            *_turns(passage, index, say),
+            *_sounds([sound for sound in sounds if sound.middle < talk.start], "before", say),
+            *speech,
             *_sounds([sound for sound in sounds if talk.covers(sound.middle)], "during", say),
-            *_sounds(after, "after", say),
+            *_sounds([sound for sound in sounds if sound.middle > talk.end], "after", say),
             *_beds(passage, index, say, "behind"),
         ]
     return say("space").join(map(capital, sentences))
 
 
 def scenes(index: AnnotationIndex) -> Iterator[Passage]:
-    """Brief stretches around each sound and each change of speaker, to be described whole."""
-    speech, most = index.speech, MOST_WORDS[index.annotation.language]
-    sounds = (sound.span for sound in index.annotation.sound if sound.score >= SURE)
-    changes = (
-        Span(b.start, b.start)
-        for a, b in pairwise(speech)
-        if a.speaker != b.speaker and not index.runs_on(a, b)
-    )
-    for centre in (*sounds, *changes):
-        said = [sentence for sentence in speech if sentence.gap(centre) <= NEAR]
+    """Brief stretches around each sound and each answer, all of whose speech can be quoted."""
+    sounds = (sound.span for sound in filter(is_sure, index.annotation.sound))
+    answers = (Span(b.start, b.start) for a, b in pairwise(index.speech) if _answers(b, a))
+    for centre in (*sounds, *answers):
+        said = [sentence for sentence in index.speech if sentence.gap(centre) <= NEAR]
         span = hull([centre, *said])
-        size = sum(len(words(sentence.transcription)) for sentence in said)
-        if size <= most and span.duration >= SHORTEST_SCENE:
-            turns = (list(turn) for _, turn in groupby(said, key=lambda s: s.speaker))
-            yield Passage(span.start, span.end, quotes=tuple(map(_whole_turn, turns)))
+        if span.duration >= SHORTEST_SCENE and _can_quote_all(said, index):
+            yield Passage(span.start, span.end)
 
 
-def _whole_turn(turn: Sequence[Sentence]) -> Sentence:
-    text = join_words((sentence.transcription for sentence in turn), turn[0].language)
-    span = hull(turn)
-    return Sentence(span.start, span.end, text, speaker=turn[0].speaker, language=turn[0].language)
+def _speech(
+    passage: Passage, spoken: Sequence[Sentence], index: AnnotationIndex, say: Phrasing
+) -> Iterator[str]:
+    if passage.title:
+        speakers = {sentence.speaker for sentence in spoken}
+        form = "talks" if len(speakers) == 1 else "discuss"
+        yield say(form, who=say.who(spoken[0]), subject=passage.title)
+    if passage.summary:
+        yield passage.summary
+        return
+    quotes = spoken if _can_quote_all(spoken, index) else _key_sentences(passage, spoken, index)
+    if passage.title or _length(quotes) >= LEAST_QUOTED * _length(spoken):
+        yield from _turns(quotes, index, say)
 
 
-def _turns(passage: Passage, index: AnnotationIndex, say: Phrasing) -> Iterator[str]:
-    quotes: list[Sentence] = []
-    for quote in passage.quotes:
-        # A change of voice within a sentence is more often a reader's or a detector's.
-        joins = quotes and (quotes[-1].speaker == quote.speaker or index.runs_on(quotes[-1], quote))
-        quotes.append(_whole_turn([quotes.pop(), quote]) if joins else quote)
-    for place, quote in enumerate(quotes):
-        earlier = quotes[:place]
-        text = re.sub(r"[,;:，；：]$", "…", quote.transcription.translate(_INNER_QUOTES))
-        if place == 0 and passage.topics:
-            verb = "talks"
-        elif text.endswith(("?", "？")):
+def _key_sentences(
+    passage: Passage, spoken: Sequence[Sentence], index: AnnotationIndex
+) -> list[Sentence]:
+    """Whole sentences, those that share most with the title and the rest of the passage first."""
+    subject = content(" ".join([passage.title] * 2 + [s.transcription for s in spoken]))
+
+    def weight(sentence: Sentence) -> float:
+        return sum(subject.count(stem) for stem in set(content(sentence.transcription)))
+
+    telling = (s for s in spoken if len(content(s.transcription)) >= FEWEST_CONTENT_WORDS)
+    chosen: list[Sentence] = []
+    for sentence in sorted(filter(index.quotable.__contains__, telling), key=weight, reverse=True):
+        if len(chosen) < KEY_SENTENCES and _can_quote_all([*chosen, sentence], index):
+            chosen.append(sentence)
+    return sorted(chosen, key=lambda sentence: sentence.span)
+
+
+def _turns(quotes: Sequence[Sentence], index: AnnotationIndex, say: Phrasing) -> Iterator[str]:
+    """Only sentences that follow each other directly share a quotation."""
+    places = {sentence: index.speech.index(sentence) - n for n, sentence in enumerate(quotes)}
+    earlier: list[Sentence] = []
+    for _, group in groupby(quotes, key=lambda sentence: (sentence.speaker, places[sentence])):
+        first, *_ = turn = list(group)
+        text = join_words((sentence.transcription for sentence in turn), first.language)
+        if text.endswith(("?", "？")):
             verb = "asks"
-        elif earlier:
-            verb = "answers" if _answers(quote, earlier[-1]) else "goes_on"
+        elif earlier and places[earlier[-1]] == places[first] and _answers(first, earlier[-1]):
+            verb = "answers"
         else:
-            verb = "says"
-        yield say(verb, who=say.who(quote, earlier), words=text, topics=say.series(passage.topics))
+            verb = "goes_on" if earlier else "says"
+        quoted = re.sub(r"[,;:，；：]$", "", text.translate(_INNER_QUOTES))
+        yield say(verb, who=say.who(first, earlier), words=quoted)
+        earlier += turn
 
 
-def _answers(quote: Sentence, before: Sentence) -> bool:
-    return before.transcription.endswith(("?", "？")) and quote.gap(before) <= NEAR
+def _can_quote_all(speech: Sequence[Sentence], index: AnnotationIndex) -> bool:
+    brief = _length(speech) <= MOST_WORDS[index.annotation.language]
+    return brief and all(sentence in index.quotable for sentence in speech)
+
+
+def _length(speech: Sequence[Sentence]) -> int:
+    return sum(len(words(sentence.transcription)) for sentence in speech)
+
+
+def _answers(said: Sentence, before: Sentence) -> bool:
+    asked = before.transcription.endswith(("?", "？")) and said.gap(before) <= NEAR
+    return asked and said.speaker != before.speaker
 
 
 def _sounds(sounds: Sequence[Sound], when: str, say: Phrasing) -> Iterator[str]:
@@ -98,8 +129,8 @@ def _sounds(sounds: Sequence[Sound], when: str, say: Phrasing) -> Iterator[str]:
 
 def _beds(span: Span, index: AnnotationIndex, say: Phrasing, layer: str) -> Iterator[str]:
     parts: dict[str, list[str]] = {}
-    for bed in index.beds:
-        if bed.score >= SURE and (share := bed.overlap(span) / span.duration) >= PRESENT:
+    for bed in filter(is_sure, index.beds):
+        if (share := bed.overlap(span) / span.duration) >= PRESENT:
             early = bed.clip(span).middle < span.middle
             when = "all" if share >= THROUGHOUT else "early" if early else "late"
             parts.setdefault(when, []).append(bed.description)
@@ -108,5 +139,4 @@ def _beds(span: Span, index: AnnotationIndex, say: Phrasing, layer: str) -> Iter
 
 
 def _belongs(sound: Sound, span: Span) -> bool:
-    shared = sound.overlap(span) > BELONGS * min(sound.duration, span.duration)
-    return shared and sound.score >= SURE
+    return is_sure(sound) and sound.overlap(span) > BELONGS * min(sound.duration, span.duration)

@@ -16,7 +16,7 @@ from longear.data.tasks.rules import by_rules
 from longear.errors import InputError
 from longear.jobs import Progress, no_progress
 
-VERSION = 1  # Raise it when the same annotation would give other labels.
+VERSION = 2  # Raise it when the same annotation would give other labels.
 MAX_COUNT = 1000  # labels of one task for one recording
 
 

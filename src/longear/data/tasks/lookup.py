@@ -1,6 +1,5 @@
-"""What an annotation says is heard only once. Every query rests on one of these checks."""
+"""Look-ups in an annotation: what is said where, what can be quoted, and what occurs only once."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,7 +7,8 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz
 
-from longear.data.records import Annotation, Sentence, Sound
+from longear.data.records import Annotation, Passage, Sentence, Sound
+from longear.data.reliability import CLOSED, is_fluent, is_sure
 from longear.span import Span
 from longear.text.lexical import content, normal
 from longear.tracks.labels import labels
@@ -16,11 +16,9 @@ from longear.tracks.speech.matching import letters_of
 
 # Words this like another place's, out of 100, may be the same words with some misheard.
 SAME_WORDS = 75
-SURE = 0.5  # the score from which a detected sound is put into a label
+TITLE_SAID, TITLE_LEAD = 0.6, 0.3  # shares of a title's words
 APART = 5.0  # seconds; closer than this, two sounds of a kind may be heard as one
 SENTENCE_PAUSE = 1.5  # seconds that end a sentence with no full stop
-
-CLOSED = re.compile(r"(?<!\.\.)[.!?。！？][\"'”’)）]*$")
 
 
 def alike(one: Sound, other: Sound) -> bool:
@@ -63,6 +61,23 @@ class AnnotationIndex:
         whole = (s for s in self.speech if s not in parts and not s.transcription[:1].islower())
         return dict.fromkeys(whole)
 
+    @cached_property
+    def quotable(self) -> dict[Sentence, None]:
+        """The whole sentences that were heard clearly and read well, in order."""
+        return dict.fromkeys(s for s in self.sentences if is_sure(s) and is_fluent(s))
+
+    def titled_once(self, passage: Passage) -> bool:
+        """Whether its title's words are said in it, and in no other passage nearly as fully."""
+
+        def share(other: Passage) -> float:
+            said = content(" ".join(sentence.transcription for sentence in self.said_in(other)))
+            return len(sought.intersection(said)) / len(sought)
+
+        if not (sought := set(content(passage.title))):
+            return False
+        others = [share(other) for other in self.annotation.passages if other is not passage]
+        return share(passage) >= max([TITLE_SAID, *(other + TITLE_LEAD for other in others)])
+
     def like(self, sound: Sound) -> list[Sound]:
         """Every entry of its kind, on any track and however unsure, in order."""
         key = sound.label, sound.description
@@ -73,7 +88,7 @@ class AnnotationIndex:
     def distinct(self, sound: Sound) -> bool:
         """Whether it is surely there, and stands apart from others of its kind."""
         others = (other for other in self.like(sound) if other is not sound)
-        return sound.score >= SURE and all(other.gap(sound) >= APART for other in others)
+        return is_sure(sound) and all(other.gap(sound) >= APART for other in others)
 
     def place(self, sound: Sound) -> tuple[int, int] | None:
         """Which of how many it is, counted from 1, unless a listener might count otherwise."""
@@ -92,5 +107,5 @@ class AnnotationIndex:
 
 
 def _countable(kind: Sequence[Sound]) -> bool:
-    sure = all(sound.score >= SURE for sound in kind)
+    sure = all(map(is_sure, kind))
     return sure and all(one.gap(following) >= APART for one, following in pairwise(kind))

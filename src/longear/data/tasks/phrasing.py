@@ -8,8 +8,9 @@ from longear.data.wording import say, sound_phrase
 from longear.search.voices import height
 from longear.store.corrections.names import is_given
 from longear.text.wording import series
-from longear.thinkers.builtin.speakers import CLEAR_PITCH
 from longear.tracks.labels import labels
+
+CLEAR_PITCH = 0.4  # of `voices.height`: between about 150 and 170 Hz, a voice is not called either
 
 
 class Phrasing:
@@ -33,6 +34,8 @@ class Phrasing:
         if said.speaker and is_given(said.speaker):
             return said.speaker
         order = list(dict.fromkeys(before.speaker for before in earlier))
+        if earlier and said.speaker == earlier[-1].speaker:
+            return self("same_speaker")
         if said.speaker in order:
             return self("first_speaker" if said.speaker == order[0] else "other_speaker")
         if attributes := next((s.speaker_attr for s in self._described if s.overlap(said)), ""):

@@ -6,20 +6,20 @@ from itertools import groupby, pairwise
 from typing import TypeVar
 
 from longear.data.records import Sentence, Sound
-from longear.data.tasks.lookup import SURE, AnnotationIndex
+from longear.data.reliability import is_sure
+from longear.data.tasks.lookup import AnnotationIndex
 from longear.data.tasks.phrasing import Phrasing
-from longear.data.tasks.quoting import Edge, quotable
+from longear.data.tasks.quoting import quotation
 from longear.data.wording import table
 from longear.span import Span, hull
-from longear.text.lexical import normal
-from longear.tracks.speech.matching import letters_of
 
 Timed = TypeVar("Timed", bound=Span)
 
-MENTIONS = 3  # things that a query for a subject names
+LONGEST_SHARE = 0.5  # of a recording, for a passage that is asked for by its subject
 SHORTEST_SPEECH = 2.0  # seconds: answers are given in whole ones
 LONGEST_TURN = 60.0  # seconds
 NEXT_TO = 4.0  # seconds between two things that are said to follow at once
+LONGEST_WAIT = 6.0  # seconds from a question to its answer
 REACH = 90.0  # seconds from a landmark to what is found by it
 WITHIN = 0.8  # the share of a thing that lies in another, for it to be heard during it
 GRAZE = 0.5  # seconds of overlap that a listener would not notice
@@ -42,9 +42,8 @@ class Queries:
     def forms(self) -> list[Iterator[Query]]:
         methods: list[Callable[[], Iterator[Query]]] = [
             self._sentences,
-            self._stretches,
             self._subjects,
-            self._turns,
+            self._replies,
             self._sounds,
             self._sounds_by_speech,
             self._speech_by_sounds,
@@ -53,48 +52,28 @@ class Queries:
         return [method() for method in methods]
 
     def _sentences(self) -> Iterator[Query]:
-        for said in self._here(self._index.sentences):
+        for said in self._here(self._index.quotable):
             if said.duration >= SHORTEST_SPEECH and (quote := self._quote(said)):
                 yield self._spoken([said], "q_sentence", "speech", words=quote)
 
-    def _stretches(self) -> Iterator[Query]:
-        for passage in self._here(self._annotation.passages):
-            said = self._index.said_in(passage)
-            if (
-                said[1:]
-                and (first := self._quote(said[0], "start"))
-                and (last := self._quote(said[-1], "end"))
-            ):
-                yield self._spoken(said, "q_stretch", "passage", first=first, last=last)
-
     def _subjects(self) -> Iterator[Query]:
-        """From the first to the last of a few things that are spoken of nowhere else."""
         for passage in self._here(self._annotation.passages):
-            said = self._index.said_in(passage)
-            places = {name: _places(name, said) for name in passage.mentions}
-            # A long word is the likelier to be a rare one, which a listener would recall.
-            names = sorted(
-                filter(places.get, places), key=lambda name: -len(name.removeprefix("the "))
-            )
-            if len(names := sorted(names[:MENTIONS], key=lambda name: places[name][0])) == MENTIONS:
-                last = max(places[name][-1] for name in names)
-                if (run := said[places[names[0]][0] : last + 1])[1:] and self._once(run):
-                    yield self._spoken(run, "q_subject", "topic", things=self._say.series(names))
+            narrow = passage.duration <= LONGEST_SHARE * self._annotation.duration
+            if narrow and self._index.titled_once(passage):
+                said = self._index.said_in(passage)
+                yield self._spoken(said, "q_subject", "topic", subject=passage.title)
 
-    def _turns(self) -> Iterator[Query]:
+    def _replies(self) -> Iterator[Query]:
+        """A whole turn that answers a question, which is the last thing said before it."""
         turns = [list(turn) for _, turn in groupby(self._speech, key=lambda s: s.speaker)]
-        pairs = {turn[0]: (before[-1], turn) for before, turn in pairwise(turns)}
-        for opening in self._here(pairs):
-            cue, turn = pairs[opening]
-            if self._index.runs_on(cue, opening) or opening not in self._index.sentences:
-                continue
-            whole = hull(turn).duration <= LONGEST_TURN
-            target = hull(turn) if whole else opening
-            if target.duration >= SHORTEST_SPEECH and (quote := self._quote(cue, "end")):
-                asked = cue.transcription.endswith(("?", "？")) and cue.gap(opening) <= NEXT_TO
-                form = "q_takeover" if not whole else "q_reply" if asked else "q_turn"
-                who = self._say.who(opening, [cue])
-                yield _query(target, self._say(form, who=who, words=quote), "speaker", cue)
+        pairs = {hull(turn): (before[-1], turn) for before, turn in pairwise(turns)}
+        for target in self._here(pairs):
+            question, turn = pairs[target]
+            asked = _is_question(question) and question.gap(target) <= LONGEST_WAIT
+            answered = turn[0] in self._index.sentences and not any(map(_is_question, turn))
+            fits = asked and answered and SHORTEST_SPEECH <= target.duration <= LONGEST_TURN
+            if fits and (quote := self._quote(question)).endswith(("?", "？")):
+                yield _query(target, self._say("q_reply", words=quote), "speaker", question)
 
     def _sounds(self) -> Iterator[Query]:
         for sound in self._here(self._annotation.sound):
@@ -144,12 +123,11 @@ class Queries:
     def _spoken(self, said: Sequence[Sentence], form: str, kind: str, **parts: str) -> Query:
         """A query for speech, which also names its voice and what else is heard with it."""
         span, say = hull(said), self._say
-        alone = len({sentence.speaker for sentence in said}) == 1
-        text = say(form if alone else f"{form}_shared", who=say.who(said[0]), **parts)
+        text = say(form, who=say.who(said[0]), **parts)
         beds = [b for b in self._index.beds if b.overlap(span) >= WITHIN * span.duration]
         sounds = [s for s in self._annotation.sound if s.overlap(span) >= WITHIN * s.duration]
         for name, heard in (("q_over", beds), ("q_amid", sounds)):
-            if sure := [sound for sound in heard if sound.score >= SURE]:
+            if sure := list(filter(is_sure, heard)):
                 text, kind = say(name, query=text, sound=say.kind(say.rng.choice(sure))), "mixed"
         return _query(span, text, kind)
 
@@ -167,13 +145,10 @@ class Queries:
         names = ordinals[place - 1 : place] + [self._say("last")] * (place == count)
         return self._say.rng.choice(names or [""])
 
-    def _quote(self, said: Sentence, edge: Edge = None) -> str:
-        """Words of `said` that are said nowhere else, if there are any."""
-        quote = quotable(said, edge, self._say.rng)
+    def _quote(self, said: Sentence) -> str:
+        """Words of `said` that were heard clearly and are said nowhere else, if there are any."""
+        quote = quotation(said, self._say.rng) if said in self._index.quotable else ""
         return quote if quote and self._index.said_once(quote, said) else ""
-
-    def _once(self, said: Sequence[Sentence]) -> bool:
-        return self._index.said_once(" ".join(s.transcription for s in said), hull(said))
 
     def _here(self, entries: Iterable[Timed]) -> list[Timed]:
         found = [entry for entry in entries if self._part.covers(entry.middle)]
@@ -193,6 +168,5 @@ def _order(sound: Span, said: Span) -> str | None:
     return "after" if sound.middle > said.middle else "before"
 
 
-def _places(name: str, said: Sequence[Sentence]) -> list[int]:
-    sought = letters_of(name.removeprefix("the "))
-    return [n for n, s in enumerate(said) if sought in letters_of(normal(s.transcription))]
+def _is_question(said: Sentence) -> bool:
+    return said.transcription.endswith(("?", "？"))

@@ -11,7 +11,8 @@ import numpy as np
 from longear.data.outcomes import BadReply
 from longear.data.prompting import LANGUAGES, Author
 from longear.data.records import Annotation, Label, Sentence, Sound
-from longear.data.tasks.lookup import SURE, AnnotationIndex
+from longear.data.reliability import guesses_gender, is_sure, unsure_in
+from longear.data.tasks.lookup import AnnotationIndex
 from longear.data.tasks.spread import SAME_TARGET
 from longear.data.wording import prompt
 from longear.models.embedder import Embedder
@@ -33,7 +34,7 @@ class Writer:
     def __init__(self, annotation: Annotation, author: Author, seed: int) -> None:
         self._annotation, self._index = annotation, AnnotationIndex(annotation)
         self._author, self._seed = author, seed
-        self._sounds = [s for s in (*annotation.sound, *self._index.beds) if s.score >= SURE]
+        self._sounds = [s for s in (*annotation.sound, *self._index.beds) if is_sure(s)]
         self._embedder = Embedder()
         self._meanings = self._embedder([sentence.transcription for sentence in self._index.speech])
 
@@ -41,11 +42,17 @@ class Writer:
         """`draft` in the model's words. Raises `BadReply` where those will not do."""
         room, language = self._author.room(), LANGUAGES[draft.language]
         timeline = written(section_lines(self._annotation.timeline, room // 8))
-        notes = prompt("context", timeline=timeline, lines=self._part(draft, room // 2))
+        part = self._part(draft, room // 2)
+        notes = prompt("context", timeline=timeline, lines=part)
         request = prompt(draft.task, language=language, draft=draft.text)
 
         def read(reply: str) -> str:
-            return _wording(reply, draft, notes)
+            text = _wording(reply, draft, notes)
+            if unsure := unsure_in(text, self._index.said_in(draft)):
+                raise BadReply(f"“{unsure[0]}” may have been misheard, so leave it out")
+            if guesses_gender(text, part):
+                raise BadReply("it gives a gender that the notes do not")
+            return text
 
         text = self._author.ask(f"{notes}\n\n{request}", read, self._seed)
         return replace(draft, text=text, provenance=self._author.provenance(self._seed))

@@ -90,12 +90,16 @@ def examples(
             caption = [Caption(span.start, span.end, label.text.strip())]
             yield Example("TAC", TargetedCaptioning(span), caption, *about)
     if dense := [label for label in labels if label.task == "DAC"]:
+        spoken = (p for p in annotation.passages if any(map(p.overlap, annotation.speech)))
+        uncaptioned = [passage for passage in spoken if not any(map(passage.overlap, dense))]
         for part in [section.span for section in timeline] or [annotation.whole]:
             example = _dense(part, dense)
             # No captions is the right answer only where nothing happens. In what review exports,
             # an empty stretch may only be one that nobody has verified.
             heard = any(map(part.overlap, (*annotation.speech, *annotation.sound)))
-            if example.answer or not (heard or dense[0].verified_by):
+            answered = example.answer or not (heard or dense[0].verified_by)
+            # A passage that was too unreliable to caption must not be learnt as one to skip.
+            if answered and not any(part.covers(gap.middle) for gap in uncaptioned):
                 yield example
 
 
