@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from processes import run, succeeded
+from processes import call, run, succeeded
 
 import longear
 from longear import Span, export
@@ -71,6 +71,15 @@ def test_an_undone_correction_is_redone_in_its_place_and_its_number_is_not_used_
     assert (recording.tracks, recording.corrections) == (both, [first, second])
     with pytest.raises(InputError, match="no correction 1 to redo"):
         recording.redo(first.id)
+
+
+def test_a_dry_run_changes_nothing_and_the_command_line_can_redo(recording):
+    command = ("correct", "spelling", recording.path, "supplier", "vendor")
+    assert "a new vendor" in call(*command, "--dry-run") and recording.corrections == []
+    call(*command)
+    recording.undo()
+    assert call("correct", "redo", recording.path).startswith("redone  1")
+    assert "vendor" in said(recording)
 
 
 def test_a_correction_by_another_process_shows_in_an_open_recording(recording):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from longear.errors import InputError
@@ -309,6 +309,7 @@ EDITS = st.lists(st.tuples(st.floats(0, 25), st.floats(0.01, 8), TEXTS), max_siz
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(EDITS, st.floats(-0.5, 0.5))
+@example([(2.0, 4.0, "3"), (1.0, 2.0, "")], 0.0)
 def test_any_run_of_corrections_says_what_was_typed_and_keeps_words_in_order(edits, drift):
     drafts, tracks = [], TALK
     for start, length, text in edits:

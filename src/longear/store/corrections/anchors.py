@@ -83,7 +83,7 @@ class Anchor(Span):
         return cls(
             span.start,
             span.end,
-            tuple(word for word in inside if _depth(span, word) < CONTEXT),
+            tuple(word for word in inside if _depth(span, word) <= CONTEXT + word.duration / 2),
             tuple(word for word in around if word not in inside and not word.gap(near)),
         )
 
@@ -119,7 +119,7 @@ class Anchor(Span):
         doubtful = {
             index
             for index, word in enumerate(words)
-            if word not in known and abs(_depth(self, word)) <= CONTEXT
+            if word not in known and abs(_depth(self, word)) < CONTEXT
         }
         if not doubtful:
             return sides, place
