@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx2 as httpx
+import pytest
 from playwright.sync_api import Page
 from processes import PATIENCE
 
@@ -107,3 +108,32 @@ def submit(page: Page, text: str) -> None:
 def come_back(page: Page) -> None:
     """As when the user returns to the tab, which then asks the server what has changed."""
     page.evaluate("dispatchEvent(new Event('focus'))")
+
+
+def _devtools(page: Page):
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium's protocol can compose text or drop a folder")
+    return page.context.new_cdp_session(page).send
+
+
+def drop(page: Page, path: Path) -> None:
+    send, data = _devtools(page), {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        send("Input.dispatchDragEvent", {"type": kind, "x": 200, "y": 200, "data": data})
+
+
+class InputMethod:
+    """Types as a Chinese input method does, with real composition events."""
+
+    def __init__(self, page: Page) -> None:
+        self._send = _devtools(page)
+
+    def compose(self, letters: str) -> None:
+        """While it is composing, Enter, Escape and every letter are the input method's own."""
+        caret = dict.fromkeys(("selectionStart", "selectionEnd"), len(letters))
+        self._send("Input.imeSetComposition", {"text": letters, **caret})
+        for key in ("r", "Enter", "Escape"):
+            self._send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": key})
+
+    def commit(self, text: str) -> None:
+        self._send("Input.insertText", {"text": text})

@@ -1,5 +1,6 @@
 """A real server on a free port, and real Chromium to drive it."""
 
+import os
 import shutil
 import threading
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from longear.web.app import create_app
 from longear.web.server import Server
 
 PATIENCE = 60_000  # milliseconds; a test waits this long only if it is about to fail
+FIREFOX = os.environ.get("TEST_FIREFOX")  # the program's path, to use it in Chromium's place
 
 
 @pytest.fixture
@@ -36,17 +38,23 @@ def serve() -> Iterator[Callable[..., Server]]:
 @pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
     """For one module, since Playwright holds an event loop that other tests must not meet."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not (program := FIREFOX or program):
         pytest.skip("there is no chromium on PATH")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=pages.CHROMIUM_FLAGS)
+        if FIREFOX:  # This channel drives a stock build, through WebDriver BiDi.
+            prefs = {"media.autoplay.default": 0, "media.cubeb.force_mock_context": True}
+            how = {"channel": "moz-firefox", "firefox_user_prefs": prefs}
+            yield playwright.firefox.launch(executable_path=program, **how)
+        else:
+            yield playwright.chromium.launch(executable_path=program, args=pages.CHROMIUM_FLAGS)
 
 
 @pytest.fixture
 def page(browser: Browser, serve: object) -> Iterator[Page]:
     """It closes before the server does. An uncaught error or a breach of the CSP fails the test."""
-    permissions = ["clipboard-read", "clipboard-write"]
+    permissions = [] if FIREFOX else ["clipboard-read", "clipboard-write"]
     context = browser.new_context(viewport={"width": 1280, "height": 800}, permissions=permissions)
     context.set_default_timeout(PATIENCE)
     context.add_init_script(pages.NOTE_SEEKS)

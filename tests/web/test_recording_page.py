@@ -9,6 +9,9 @@ from processes import until
 
 import longear
 from longear import audio
+from longear.store import Index
+from longear.tracks.records import Utterance, Word
+from longear.web.app import create_app
 
 CONTRAST = """async (pairs) => {
     const {colour} = await import("/static/theme.js");
@@ -118,6 +121,38 @@ def test_selected_words_are_quoted_with_a_link_that_leads_back_to_them(opened):
     page.wait_for_selector(".text h2")
     assert f"“{pages.highlighted(page, 'picked')[0]}”" in said
     expect(page.locator(".words > span", has_text="honey").first).to_be_in_viewport()
+
+
+def test_the_notice_that_the_audio_stopped_goes_when_it_resumes(opened):
+    page = opened
+    page.route("**/audio?*", lambda route: route.abort())
+    page.keyboard.press("Space")
+    expect(page.get_by_text("The audio stopped")).to_be_visible()
+    page.unroute("**/audio?*")
+    page.keyboard.press("Space")
+    expect(page.get_by_text("The audio stopped")).to_have_count(0)
+
+
+def test_doubtful_words_are_marked_and_hesitations_shown_on_request(page, serve, shelved):
+    words = [Word(1, 2, "We", 1.0), Word(3, 4, "keep", 1.0), Word(4, 5, "beads.", 0.01)]
+    tracks = {"speech": [Utterance.of(words, "en", "Speaker 1")]}
+    tracks["hesitations"] = [Word(2, 3, "um", hesitation=True)]
+    (entry := Index().entry(shelved)).save(
+        {"speech": entry.settings("speech"), "hesitations": {}}, tracks
+    )
+    app = create_app(shelved)
+    app.state.served.indexer.pause(True)
+    page.goto(serve(app).url)
+    expect(page.locator(".words")).to_have_text("We keep beads.")
+    until(lambda: pages.highlighted(page, "doubtful") == ["beads."])
+    page.get_by_label("Hesitations").check()
+    until(lambda: pages.highlighted(page, "hesitation") == ["um,"])
+    page.mouse.dblclick(*pages.word_middle(page, "beads"))
+    page.keyboard.type("bees\n")
+    expect(page.locator(".words")).to_have_text("We um, keep bees.")
+    until(lambda: pages.highlighted(page, "hesitation"))
+    assert pages.highlighted(page, "doubtful") == []
+    assert longear.open(shelved).speech[0].text == "We keep bees."
 
 
 def test_the_keys_move_zoom_select_and_are_listed(opened):

@@ -203,12 +203,9 @@ def test_an_edge_is_dragged_and_heard_and_a_reversed_span_is_offered_mended(page
 def test_an_input_methods_keys_neither_end_the_edit_nor_judge(page, reviewing, path):
     visit(page, reviewing())
     page.keyboard.press("e")
-    ime = page.context.new_cdp_session(page)
-    ime.send("Input.imeSetComposition", {"text": "ra", "selectionStart": 2, "selectionEnd": 2})
-    for key in ("r", "Escape", "Enter"):
-        ime.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": key})
+    (method := pages.InputMethod(page)).compose("dulun")
     expect(words(page)).to_be_focused()
-    ime.send("Input.insertText", {"text": "渡轮"})
+    method.commit("渡轮")
     expect(words(page)).to_have_value(f"{FERRY}渡轮")
     page.keyboard.press("Escape")
     expect(words(page)).to_have_value(FERRY)

@@ -74,6 +74,24 @@ def test_an_upload_that_breaks_off_is_never_listed_and_leaves_nothing(server, fo
     until(lambda: not list(folder.iterdir()))
 
 
+def test_the_part_that_a_killed_server_left_is_removed(serve, folder):
+    (left := folder / ".longear-upload-x" / "work").mkdir(parents=True)
+    (left / "a.wav").write_bytes(b"half")
+    os.utime(left.parent, (1, 1))
+    serve(create_app(folder))
+    until(lambda: not list(folder.iterdir()))
+
+
+def test_a_dropped_folders_name_cannot_lead_out_of_the_library(server, folder, wav, tmp_path):
+    (folder / "out").symlink_to(tmp_path)
+    http = pages.client(server)
+    for place, status in (("out", 400), ("../.././x", 201)):
+        reply = http.put("/api/uploads", params={"name": "a.wav", "folder": place}, content=wav)
+        assert reply.status_code == status
+    assert (folder / "x/a.wav").exists()
+    assert not (tmp_path / "a.wav").exists()
+
+
 def test_what_is_no_recording_is_refused(server, folder):
     for name, content, why in (
         ("notes.txt", b"hello", "not named as audio"),

@@ -10,12 +10,12 @@ from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response
 
 from longear.audio.discovery import MEDIA_SUFFIXES
 from longear.export.document import plain
-from longear.web import corrections, exports, recordings, uploads
+from longear.web import corrections, exports, queries, recordings, removal, uploads
 from longear.web.guard import UPLOADS
 from longear.web.markup import LISTENING
 from longear.web.routing import Listed, Served
-from longear.web.served import ServedLibrary, short
-from longear.web.shell import page_app, readable, reply
+from longear.web.served import ServedLibrary
+from longear.web.shell import page_app, reply
 
 router = APIRouter()
 
@@ -37,8 +37,10 @@ def create_app(
 
     app = page_app(LISTENING, lifespan=indexing)
     app.state.served, app.state.max_upload = served, round(max_upload * uploads.GIGABYTE)
-    for routes in (router, recordings.router, corrections.router, exports.router):
-        app.include_router(routes)
+    app.state.removed = {}
+    app.include_router(router)
+    for routes in (recordings, queries, corrections, exports, removal):
+        app.include_router(routes.router)
     return app
 
 
@@ -51,23 +53,17 @@ def library(request: Request, served: Served) -> Response:
     return reply(about | {"uploads": rules, "recordings": plain(rows)})
 
 
-@router.post("/api/find")
-def find(query: Annotated[str, Body(embed=True)], served: Served) -> Response:
-    hits = served.library.find(query, index=False)
-    shown = ("start", "end", "score", "text", "speaker")
-    rows = [
-        {"id": short(hit.id), "name": readable(hit.file.name)}
-        | {name: getattr(hit, name) for name in shown}
-        for hit in hits
-    ]
-    return reply({"matches": rows, "more": hits.more})
-
-
 @router.put(UPLOADS)
-async def upload(name: str, request: Request, served: Served) -> Response:
+async def upload(name: str, request: Request, served: Served, folder: str = "") -> Response:
     if served.single:
         raise HTTPException(403, "this server shows one file; serve a folder to add more")
-    path = await uploads.receive(request, served.folder, name, request.app.state.max_upload)
+    served.require_folder()
+    target = uploads.subfolder(served.folder, folder) / uploads.file_name(name)
+    most = request.app.state.max_upload
+    try:
+        path = await uploads.receive(request, served.folder, target, most, served.copy_of)
+    except uploads.Duplicate as duplicate:
+        return reply({"duplicate": served.label(duplicate.path)})
     served.indexer.wake()
     return reply({"name": path.name}, 201)
 
@@ -80,10 +76,3 @@ def pause(paused: Annotated[bool, Body(embed=True)], served: Served) -> None:
 @router.post("/api/recordings/{id}/retry")
 def retry(listing: Listed, served: Served) -> None:
     served.indexer.hurry(listing.path)
-
-
-@router.post("/api/recordings/{id}/forget")
-def forget(listing: Listed, served: Served) -> None:
-    if listing.state != "missing":
-        raise HTTPException(409, "the file is there, and would be indexed again; move it out first")
-    served.library.forget(listing.path, corrections=True)

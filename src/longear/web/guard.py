@@ -21,7 +21,8 @@ from longear.web.markup import SIGN_IN
 
 MAX_BODY = 1 << 20  # bytes; a correction or a query is a thousandth of this
 UPLOADS = "/api/uploads"
-"""The one path that takes more. Its handler has a limit of its own."""
+_TAKES_A_FILE = re.compile(rf"{UPLOADS}|/api/recordings/\w+/transcript")
+"""The paths that take more. Their handlers have limits of their own."""
 _COOKIE_LIFE = 400 * 24 * 3600  # seconds: the most that browsers allow
 _PUBLIC = re.compile(r"/static/\w+\.(css|svg)")  # what the sign-in page is drawn with
 
@@ -70,7 +71,7 @@ class Guard:
                     headers.append("set-cookie", f"{self._cookie}={self.token}; {life}")
             await send(message)
 
-        if scope["path"] != UPLOADS:
+        if not _TAKES_A_FILE.fullmatch(scope["path"]):
             receive = limited(request, receive, MAX_BODY, "the request is over 1 MB; send less")
         return await (responder or self.app)(scope, receive, send_with_headers)
 

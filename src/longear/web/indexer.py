@@ -9,8 +9,8 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic, time
@@ -20,14 +20,14 @@ from longear.errors import LongearError
 from longear.store.catalogue import stamp_of
 
 _LOOK_AGAIN = 5.0  # seconds between looks for files that were put in the folder by other means
-_SETTLED = 2.0  # seconds; a file that was written to since may still be being copied
+SETTLED = 2.0  # seconds; a file that was written to since may still be being copied
 _ESTIMATE_AFTER = 3.0  # seconds of work; the pace of less says little
 _DIED = "indexing stopped without a word, perhaps for want of memory; try again"
 
 
 @dataclass
 class Work:
-    """How far one stage of one file has come."""
+    """How far one stage of the work on a file or folder has come."""
 
     path: Path
     label: str = "Starting"
@@ -44,6 +44,9 @@ class Work:
         self.share = min(done / total, 1.0) if total else None
         if now - then > _ESTIMATE_AFTER and done_then < done < total:
             self.left = (now - then) * (total - done) / (done - done_then)
+
+    def report(self) -> dict[str, Any]:
+        return {"label": self.label, "share": self.share, "left": self.left}
 
 
 class Indexer:
@@ -86,6 +89,21 @@ class Indexer:
             self._interrupt()
         self.wake()
 
+    @contextmanager
+    def released(self, path: Path) -> Iterator[None]:
+        """Keep the worker off `path` for the moment, so that it can be moved and forgotten."""
+        with self._lock:
+            paused, self.paused = self.paused, True
+            child = self._child if self.work and self.work.path == path else None
+        try:
+            if child:
+                self._interrupt()
+                child.wait()
+            yield
+        finally:
+            self.paused = paused
+            self.wake()
+
     def error(self, path: Path) -> str | None:
         """Why the file, as it is now, could not be indexed."""
         stamp, error = self._tried.get(path, (None, None))
@@ -114,8 +132,8 @@ class Indexer:
             self._tried.pop(finished, None)
         for path in sorted(paths, key=lambda path: path != self._first):
             stamp, age = look_at(path)
-            if 0 <= age < _SETTLED:
-                wait = min(wait, _SETTLED - age)
+            if 0 <= age < SETTLED:
+                wait = min(wait, SETTLED - age)
             elif stamp != self._tried.get(path, (None,))[0]:
                 return path, 0
         return None, wait
@@ -185,5 +203,5 @@ def look_at(path: Path) -> tuple[str, float]:
     try:
         state = path.stat()
     except OSError:
-        return "", _SETTLED
+        return "", SETTLED
     return stamp_of(state), time() - state.st_mtime

@@ -1,14 +1,15 @@
-"""The routes that read one recording: its tracks, its audio and queries."""
+"""The routes that read one recording: its tracks and its audio."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Body, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from longear.export.document import plain
 from longear.library.waveform import waveform
-from longear.reasoning import Trace
 from longear.recording.recording import Recording
+from longear.tracks import hesitations
 from longear.tracks.labels import TRACKS, labels
+from longear.tracks.records import DOUBTFUL, Utterance, Word
 from longear.web.playback import playback
 from longear.web.routing import Listed, Opened, Served
 from longear.web.served import short
@@ -16,38 +17,59 @@ from longear.web.shell import readable, reply
 
 router = APIRouter(prefix="/api/recordings/{id}")
 
-Text = Annotated[str, Body(embed=True)]
-Time = Annotated[float, Body()]
+DOUBTFUL_WORD, HESITATION = 1, 2  # a word's mark; `model.js` has the same
 
 
-def document(recording: Recording) -> dict[str, Any]:
+def document(recording: Recording, verbatim: bool = False) -> dict[str, Any]:
     """Everything that the page draws. Speech goes as bare rows, which halves its size."""
+    revision = revision_of(recording)  # Read first: one that is too old only costs a reload.
     tracks = recording.tracks
     speakers = [
         {"name": each.name, "seconds": each.seconds, "sample": plain(each.sample)}
         for each in recording.speakers
     ]
-    speech = [
-        (u.start, u.end, u.text, u.speaker, u.language, [(w.start, w.end, w.text) for w in u.words])
-        for u in tracks.speech
-    ]
+    shown = hesitations.verbatim(tracks) if verbatim else tracks
     return {
         "id": short(recording.entry.digest),
         "duration": tracks.duration,
         "speakers": speakers,
-        "speech": speech,
+        "revision": revision,
+        "speech": list(map(_sentence, shown.speech, tracks.speech)),
+        "hesitations": len(tracks.hesitations),
+        "verbatim": verbatim,
         "events": {track: plain(getattr(tracks, track)) for track in TRACKS},
         "damage": plain(tracks.damage),
         "labels": {t: [k.name for k in labels().values() if k.track == t] for t in TRACKS},
         "corrections": plain(recording.corrections),
+        "undone": plain(recording.undone),
         "stranded": len(recording.stranded),
     }
 
 
+def _sentence(shown: Utterance, fluent: Utterance) -> list[Any]:
+    """With hesitations in it, the row ends with the fluent sentence, which is the one corrected."""
+    words = [(word.start, word.end, word.text, *_mark(word)) for word in shown.words]
+    row = [shown.start, shown.end, shown.text, shown.speaker, shown.language, words]
+    return row if shown is fluent else [*row, (fluent.start, fluent.end, fluent.text)]
+
+
+def _mark(word: Word) -> tuple[int, ...]:
+    if word.hesitation:
+        return (HESITATION,)
+    return (DOUBTFUL_WORD,) if word.confidence is not None and word.confidence < DOUBTFUL else ()
+
+
 @router.get("")
-def show(listing: Listed, served: Served) -> Response:
-    row = plain(served.row(listing))
-    return reply(row | document(served.open(listing)) if row["state"] == "indexed" else row)
+def show(listing: Listed, served: Served, verbatim: bool = False) -> Response:
+    row = plain(served.row(listing)) | {"id": served.link_id(listing)}
+    ready = row["state"] == "indexed"
+    return reply(row | document(served.open(listing), verbatim) if ready else row)
+
+
+@router.get("/revision")
+def revision_of(recording: Opened) -> str:
+    """As text, since JavaScript would round so large a number."""
+    return str(recording.entry.revision)
 
 
 @router.get("/audio")
@@ -60,46 +82,9 @@ def levels(recording: Opened) -> Response:
     return Response(waveform(recording), media_type="application/octet-stream")
 
 
-@router.get("/sections")
-def sections(id: str, recording: Opened, served: Served) -> Response:
-    with served.locks[id]:
-        return reply(plain(recording.timeline()))
-
-
 @router.get("/suggestions")
 def suggestions(recording: Opened, served: Served) -> Response:
     found = served.library.suggest_names(recording)
     return reply(
         [{"speaker": s.speaker, "name": s.name, "file": readable(s.file.name)} for s in found]
     )
-
-
-@router.post("/find")
-def find(
-    id: str, query: Text, recording: Opened, served: Served, guess: Annotated[bool, Body()] = False
-) -> Response:
-    with served.locks[id]:
-        matches = recording.find(query, guess=guess)
-    return reply({"matches": plain(matches), "trace": _steps(matches.trace)})
-
-
-@router.post("/ask")
-def ask(id: str, query: Text, recording: Opened, served: Served) -> Response:
-    with served.locks[id]:
-        answer = recording.ask(query)
-    return reply(plain(answer) | {"trace": _steps(answer.trace)})
-
-
-@router.post("/describe")
-def describe(id: str, start: Time, end: Time, recording: Opened, served: Served) -> Response:
-    with served.locks[id]:
-        return reply(plain(recording.describe(start, end)))
-
-
-@router.post("/like")
-def like(start: Time, end: Time, recording: Opened) -> Response:
-    return reply({"matches": plain(recording.find(like=(start, end)))})
-
-
-def _steps(trace: Trace) -> Any:
-    return plain(trace[0].to_json()) if trace else None

@@ -4,12 +4,15 @@ import re
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import Depends, Request
+from fastapi import Body, Depends, Request
 
 from longear.library.listing import Listing
 from longear.recording.recording import Recording
 from longear.web.served import ServedLibrary
 from longear.web.shell import readable
+
+Text = Annotated[str, Body(embed=True)]
+Time = Annotated[float, Body()]
 
 
 async def _served(request: Request) -> ServedLibrary:

@@ -17,9 +17,10 @@ export async function request(url, options = {}) {
 
 export const get = async (url, signal) => (await request(url, { signal })).json();
 
+/** `body` is sent as JSON, unless it is a file. */
 export async function post(url, body = {}, signal = undefined) {
-  const headers = { "content-type": "application/json" };
-  const options = { method: "POST", headers, body: JSON.stringify(body), signal };
+  const json = { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const options = { method: "POST", signal, ...(body instanceof Blob ? { body } : json) };
   return (await request(url, options)).json();
 }
 

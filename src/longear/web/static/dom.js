@@ -17,6 +17,33 @@ export function fill(element, ...children) {
   return element;
 }
 
+/**
+ * Like `fill`, but a child that stays is not moved, so it keeps its focus, caret and clicks.
+ * The focus of one that goes passes to what takes its place.
+ */
+export function arrange(element, children) {
+  const wanted = new Set(children);
+  const old = [...element.childNodes];
+  const lost = old.findIndex((node) => !wanted.has(node) && node.contains(document.activeElement));
+  for (const node of old) if (!wanted.has(node)) node.remove();
+  let next = element.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else element.insertBefore(child, next);
+  }
+  if (lost >= 0) focusWithin(children[lost] ?? children.at(-1) ?? element.parentNode);
+  return element;
+}
+
+function focusWithin(element) {
+  const controls = "a[href], button, input, textarea";
+  for (let scope = element; scope; scope = scope.parentElement) {
+    const found = [scope, ...(scope.querySelectorAll?.(controls) ?? [])];
+    const control = found.find((each) => each.matches?.(controls) && each.checkVisibility());
+    if (control) return control.focus({ preventScroll: true });
+  }
+}
+
 export function setStyle(element, properties) {
   for (const [name, value] of Object.entries(properties)) element.style.setProperty(name, value);
 }

@@ -14,7 +14,8 @@ const NAMES = {
 };
 // The keys that a focused control needs for itself.
 const OWN_KEYS = [
-  ["input, textarea", /./],
+  ["input:not([type=checkbox]), textarea", /./],
+  ["[type=checkbox]", /^Space$/],
   ["select", /^(↑|↓|Space|Enter)$/],
   ["[role=tab]", /^(←|→|Space|Enter)$/],
   [":is(button, a, summary):focus-visible", /^(Space|Enter)$/],
@@ -46,7 +47,7 @@ export function bindKeys(groups, signal) {
     if (document.querySelector("dialog[open]")) return;
     const { target } = event;
     const taken = OWN_KEYS.some(([selector, keys]) => target.matches(selector) && keys.test(name));
-    if (taken && !(target === clicked && target.matches("button, a"))) return;
+    if (taken && !(target === clicked && target.matches("button, a, [type=checkbox]"))) return;
     event.preventDefault();
     if (taken) target.blur(); // or it would now show a focus ring
     actions[name]();

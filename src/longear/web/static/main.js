@@ -4,13 +4,15 @@ import { showLibrary } from "./library/page.js";
 import { acceptDrops } from "./library/uploads.js";
 import { here } from "./links.js";
 import { showRecording } from "./recording/page.js";
+import { mayLeave } from "./unsaved.js";
 
 const root = document.getElementById("app");
 let shown = null;
 
-function route() {
+function route({ oldURL } = {}) {
   const { id } = here();
   if (shown && shown.id === id) return; // Each view follows changes within itself.
+  if (!mayLeave()) return history.pushState(null, "", oldURL);
   shown?.life.abort();
   document.querySelector("dialog")?.close();
   shown = { id, life: new AbortController() };

@@ -11,7 +11,7 @@ let timer = 0;
 export const sentence = (text) =>
   `${text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase())}${/[.?]$/.test(text) ? "" : "."}`;
 
-/** `action` is `[label, function]`. */
+/** `action` is `[label, function]`. Gives the notice, which can be removed. */
 export function toast(text, action = null, kind = "") {
   const clear = () => fill(tray);
   const act = action && button(action[0], () => clear() && action[1]());
@@ -27,11 +27,12 @@ export function toast(text, action = null, kind = "") {
   );
   clearTimeout(timer);
   if (!kind) timer = setTimeout(clear, SHOWN);
+  return tray.firstChild;
 }
 
 /** Shows a failure until it is dismissed. A request that was called off is none. */
 export function complain(error) {
-  if (error.name !== "AbortError") toast(sentence(error.message), null, "failure");
+  return error.name === "AbortError" ? null : toast(sentence(error.message), null, "failure");
 }
 
 /** A form's place for what went wrong, and the function that puts a failure there. */
@@ -54,6 +55,16 @@ export function dialog(title, ...content) {
   );
   document.body.appendChild(element).showModal();
   return element;
+}
+
+/** Gives `work` back. Until it ends, the buttons in `box` are off, so nothing is saved twice. */
+export function whileBusy(box, work) {
+  const [buttons, focused] = [box.querySelectorAll("button:enabled"), document.activeElement];
+  for (const each of buttons) each.disabled = true;
+  return work.finally(() => {
+    for (const each of buttons) each.disabled = false;
+    focused.focus();
+  });
 }
 
 /** What stands in for a view that is empty, waiting or has failed. */

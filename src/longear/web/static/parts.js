@@ -4,7 +4,9 @@ import { button, composing, el } from "./dom.js";
 import { icon, iconButton } from "./icons.js";
 import { complain, sentence, state, toast } from "./notices.js";
 import { themeButton } from "./theme.js";
-import { clock, clocks, length } from "./time.js";
+import { clock, length } from "./time.js";
+
+const CUT = 0.05; // seconds past the end, beyond which damage means that a file was cut off
 
 export const whole = (number) => number.toLocaleString("en");
 
@@ -45,49 +47,30 @@ export function searchBox(label, verb, onsubmit) {
   return { element, input, submit };
 }
 
-/** A match or a citation. `colour` is its speaker's, and the words of `query` are marked. */
-export function matchBody(match, query = "", colour = "muted") {
-  const strength = `Match strength ${Math.round(100 * match.score)}%`;
+/** A recording's name, with the folder that tells it from others of that name. */
+export const pathOf = ({ folder, name }) => (folder ? `${folder}/${name}` : name);
+
+/** What could not be decoded, in a sentence or two; nothing if the file is whole. */
+export function damageText(damage, duration) {
+  const seconds = (spans) => length(spans.reduce((sum, { start, end }) => sum + end - start, 0));
+  const beyond = ({ end }) => end > duration + CUT;
+  const [cut, gaps] = [damage.filter(beyond), damage.filter((span) => !beyond(span))];
+  const lost = cut.map(({ end }) => ({ start: duration, end })).slice(-1);
   return [
-    el(
-      "span",
-      { class: "match-facts" },
-      el("time", {}, match.end - match.start < 2 ? clock(match.start) : clocks(match)),
-      el("span", { class: "clipped", style: { color: `var(--${colour})` } }, match.speaker),
-      el("span", {
-        class: "score",
-        role: "img",
-        title: strength,
-        style: { "--score": match.score },
-      }),
-    ),
-    el("span", { class: "match-text", lang: scriptOf(match.text) }, marked(match.text, query)),
-  ];
+    cut.length &&
+      `The file is cut off at ${clock(duration)}: the last ${seconds(lost)} of ${clock(cut.at(-1).end)} are missing.`,
+    gaps.length &&
+      `${seconds(gaps)} could not be decoded, ${gaps.length > 1 ? `in ${gaps.length} places from` : "at"} ${clock(gaps[0].start)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** Han characters are drawn in Japanese forms on many systems unless their language is given. */
 export const scriptOf = (text) =>
   /\p{sc=Han}/u.test(text) && !/\p{sc=Hiragana}/u.test(text) && "zh";
 
-function marked(text, query) {
-  const words = (string) => [...new Intl.Segmenter("zh", { granularity: "word" }).segment(string)];
-  const telling = ({ segment }) =>
-    segment.length > (scriptOf(segment) ? 1 : 3) && !COMMON.test(segment);
-  const wanted = new Set(
-    words(query.toLowerCase())
-      .filter(telling)
-      .map(({ segment }) => segment),
-  );
-  if (!wanted.size) return text;
-  return words(text).map(({ segment }) =>
-    wanted.has(segment.toLowerCase()) ? el("mark", {}, segment) : segment,
-  );
-}
-
-const COMMON =
-  /^(about|does|from|have|that|their|there|they|this|were|what|when|where|which|with)$/;
-
-/** How far a recording's indexing has come, in words. */
+/** How far some work has come, in words. */
 export function progressText({ label, share, left }) {
   const done = share === null ? "" : ` ${Math.floor(100 * share)}%`;
   return `${label}${done}${left ? ` · about ${length(Math.max(left, 10))} left` : ""}`;

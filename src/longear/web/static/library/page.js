@@ -1,10 +1,11 @@
 // The library: its recordings as they are indexed, or the results of a search through them all.
 
 import { get, post } from "../api.js";
-import { button, el, fill, setText } from "../dom.js";
+import { arrange, button, el, fill, setText } from "../dom.js";
 import { icon } from "../icons.js";
 import { bindKeys } from "../keys.js";
 import { here, libraryLink, recordingLink } from "../links.js";
+import { isQuestion } from "../matches.js";
 import { complain, sentence, skeleton, state } from "../notices.js";
 import { count, failedState, pageButtons, poll, searchBox } from "../parts.js";
 import { length } from "../time.js";
@@ -16,7 +17,7 @@ const BUSY = 700; // milliseconds between looks at the library while something i
 const IDLE = 4000;
 
 export function showLibrary(root, signal) {
-  const box = searchBox("Search what is said and heard", "Find", (query) => {
+  const box = searchBox("Search what is said and heard, or ask a question", "Find", (query) => {
     if (query === here().query) route();
     else location.hash = libraryLink(query);
   });
@@ -93,10 +94,10 @@ export function showLibrary(root, signal) {
       !pending,
       !recordings.length,
     ];
-    search.pending = pending;
+    search.follow(recordings);
     rows.show(recordings, paused);
     const wanted = recordings.length ? rows.element : empty;
-    if (listing.firstChild !== wanted) fill(listing, wanted);
+    arrange(listing, [wanted]);
     return pending && !paused ? BUSY : IDLE;
   }
 
@@ -116,15 +117,19 @@ export function showLibrary(root, signal) {
     }
   }, signal);
 
+  const nameVerb = () => setText(box.submit, isQuestion(box.input.value) ? "Ask" : "Find");
+
   function route() {
     const { query } = here();
     box.input.value = query;
+    nameVerb();
     listing.hidden = Boolean(query);
     rows.filter("");
     search.run(query);
   }
 
   box.input.addEventListener("input", () => {
+    nameVerb();
     if (here().query && !box.input.value) location.hash = libraryLink();
     else rows.filter(box.input.value);
   });

@@ -1,14 +1,14 @@
 // The list of recordings. Rows are changed in place, so that focus and clicks survive an update.
 
 import { post } from "../api.js";
-import { button, el, fill } from "../dom.js";
-import { icon } from "../icons.js";
+import { arrange, button, el, fill, setText } from "../dom.js";
+import { icon, iconButton } from "../icons.js";
 import { recordingLink } from "../links.js";
-import { complain, dialog, sentence } from "../notices.js";
-import { count, progressText, scriptOf } from "../parts.js";
+import { complain, dialog, sentence, toast } from "../notices.js";
+import { count, damageText, pathOf, progressText, scriptOf } from "../parts.js";
 import { clock } from "../time.js";
 
-const ICONS = { indexed: "wave", failed: "warning", missing: "warning" };
+const ICONS = { failed: "warning", missing: "warning" };
 const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 
 export class Rows {
@@ -21,17 +21,15 @@ export class Rows {
   }
 
   show(recordings, paused) {
-    const rows = new Map();
-    for (const recording of recordings) {
-      const key = `${recording.folder}/${recording.name}`;
-      rows.set(key, this.#update(this.#rows.get(key) ?? newRow(recording), recording, paused));
-    }
-    const elements = [...rows.values()].map((row) => row.element);
-    const { children } = this.element;
-    if (elements.length !== children.length || elements.some((row, n) => row !== children[n])) {
-      fill(this.element, elements);
-    }
-    this.#rows = rows;
+    const kept = (recording) => {
+      const row = this.#rows.get(pathOf(recording)) ?? new Row(recording, this.refresh);
+      return [pathOf(recording), row.update(recording, paused)];
+    };
+    this.#rows = new Map(recordings.map(kept));
+    arrange(
+      this.element,
+      [...this.#rows.values()].map((row) => row.element),
+    );
     this.filter(this.#filter);
   }
 
@@ -42,47 +40,74 @@ export class Rows {
     const any = [...this.#rows.keys()].some(fits);
     for (const [key, { element }] of this.#rows) element.hidden = any && !fits(key);
   }
-
-  #update(row, recording, paused) {
-    const seen = JSON.stringify([recording, paused]);
-    if (row.seen === seen) return row;
-    const { id, state, duration, progress, error } = recording;
-    const act = (verb) => post(`/api/recordings/${id}/${verb}`).then(this.refresh, complain);
-    row.seen = seen;
-    row.element.className = `row ${state}`;
-    row.link.href = recordingLink(id);
-    fill(row.badge, icon(ICONS[state] ?? "wave"));
-    fill(row.detail, detail(recording, paused));
-    fill(
-      row.end,
-      state === "indexing" && el("progress", { value: progress.share, "aria-label": "Indexing" }),
-      error && button("Try again", () => act("retry"), { class: "small" }),
-      state === "missing" &&
-        button("Forget", () => confirmForgetting(recording, () => act("forget")), {
-          class: "small",
-        }),
-      state === "indexed" && el("time", {}, clock(duration)),
-    );
-    return row;
-  }
 }
 
-function newRow({ name, folder }) {
-  const link = el(
-    "a",
-    {
-      class: "row-name clipped",
-      title: `${folder}/${name}`.replace(/^\//, ""),
-      lang: scriptOf(name),
-    },
-    name,
-  );
-  const [badge, detail, end] = ["badge", "detail", "end"].map((part) =>
-    el("div", { class: `row-${part}` }),
-  );
-  const place = folder && el("span", { class: "row-folder clipped" }, folder);
-  const element = el("li", {}, badge, el("div", { class: "row-title" }, link, place), detail, end);
-  return { element, link, badge, detail, end };
+class Row {
+  #badge = el("div", { class: "row-badge" });
+  #detail = el("div", { class: "row-detail" });
+  #end = el("div", { class: "row-end" });
+  #bar = el("progress", { "aria-label": "Indexing" });
+  #length = el("time");
+  #shown = "";
+
+  constructor(recording, refresh) {
+    const { name, folder, place } = recording;
+    const send = (url) => post(url).finally(refresh);
+    const act = (verb) => send(`/api/recordings/${place}/${verb}`);
+    const removed = ({ ticket }) =>
+      toast(`${name} is removed.`, [
+        "Undo",
+        () => send(`/api/removed/${ticket}/restore`).catch(complain),
+      ]);
+    const forget = () =>
+      confirmed(
+        `Forget ${name}?`,
+        "Its transcript, speakers' names and corrections are deleted for good.",
+        "Forget it",
+        () => act("forget"),
+      );
+    const remove = () =>
+      confirmed(
+        `Remove ${name}?`,
+        "The file moves to the hidden folder .longear-removed, within the library's, and its transcript is deleted. If you put it back, it is indexed again and has your corrections.",
+        "Remove it",
+        () => act("remove").then(removed),
+      );
+    this.retry = button("Try again", () => act("retry").catch(complain), { class: "small" });
+    this.forget = button("Forget", forget, { class: "small" });
+    this.remove = iconButton("remove", `Remove ${pathOf(recording)}`, remove);
+    this.link = el("a", { class: "row-name", lang: scriptOf(name) }, name);
+    const title = el(
+      "div",
+      { class: "row-title" },
+      this.link,
+      folder && el("span", { class: "row-folder" }, folder),
+    );
+    this.element = el("li", {}, this.#badge, title, this.#detail, this.#end);
+  }
+
+  update(recording, paused) {
+    const shown = JSON.stringify([recording, paused]);
+    if (shown === this.#shown) return this;
+    const { id, state, duration, progress, error, summary, movable } = recording;
+    const damage = summary && damageText(summary.damage, summary.duration);
+    this.#shown = shown;
+    this.element.className = `row ${state}`;
+    this.link.href = recordingLink(id);
+    fill(this.#badge, icon(ICONS[state] ?? (damage ? "warning" : "wave")));
+    fill(this.#detail, detail(recording, paused), damage && el("p", { class: "bad" }, damage));
+    if (Number.isFinite(progress?.share)) this.#bar.value = progress.share;
+    else this.#bar.removeAttribute("value");
+    setText(this.#length, clock(duration ?? 0));
+    const parts = [
+      state === "indexing" && this.#bar,
+      error && this.retry,
+      state === "indexed" && this.#length,
+      state === "missing" ? this.forget : movable && this.remove,
+    ];
+    arrange(this.#end, parts.filter(Boolean));
+    return this;
+  }
 }
 
 function detail({ state, progress, error, summary }, paused) {
@@ -93,28 +118,15 @@ function detail({ state, progress, error, summary }, paused) {
     return "The file is gone. If it comes back, under any name, so does your work on it.";
   if (error) return `Ready to open, but not brought up to date: ${sentence(error)}`;
   if (!summary) return "Ready to open, and waiting to be brought up to date";
-  const { languages, speakers, words, damage } = summary;
-  const spoken = words
-    ? [
-        languages.map((code) => LANGUAGES.of(code)).join(", "),
-        count(speakers, "speaker"),
-        count(words, "word"),
-      ]
-    : ["No speech"];
-  return [...spoken, damage.length && "partly damaged"].filter(Boolean).join(" · ");
+  const { languages, speakers, words } = summary;
+  if (!words) return "No speech";
+  const spoken = languages.map((code) => LANGUAGES.of(code)).join(", ");
+  return [spoken, count(speakers, "speaker"), count(words, "word")].join(" · ");
 }
 
-function confirmForgetting({ name }, forget) {
+function confirmed(question, consequence, verb, act) {
   const keep = button("Keep it", () => box.close(), { autofocus: true });
-  const go = button("Forget it", () => (box.close(), forget()), { class: "primary" });
-  const warning = el(
-    "p",
-    {},
-    "Its transcript, speakers' names and corrections are deleted for good.",
-  );
-  const box = dialog(
-    `Forget ${name}?`,
-    warning,
-    el("div", { class: "actions" }, el("span", { class: "spacer" }), keep, go),
-  );
+  const go = button(verb, () => (box.close(), act().catch(complain)), { class: "primary" });
+  const actions = el("div", { class: "actions" }, el("span", { class: "spacer" }), keep, go);
+  const box = dialog(question, el("p", { class: "consequence" }, consequence), actions);
 }

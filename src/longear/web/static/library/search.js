@@ -1,17 +1,33 @@
-// A search through every recording. A match can be heard in place, or opened.
+// A search or a question through every recording. A match can be heard in place, or opened.
+// It says which recordings were left out, and asks again as they become ready.
 
 import { post } from "../api.js";
-import { el, fill } from "../dom.js";
+import { arrange, button, el, fill } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { recordingLink } from "../links.js";
-import { skeleton, state, toast } from "../notices.js";
-import { count, failedState, matchBody, scriptOf } from "../parts.js";
+import { answerText, awaiting, isQuestion, matchLink, noteLines } from "../matches.js";
+import { state, toast } from "../notices.js";
+import { count, failedState, pathOf, whole } from "../parts.js";
 import { Player } from "../player.js";
+import { saveHits } from "../recording/exports.js";
+
+const WHY = { missing: "its file is gone", failed: "it could not be indexed" };
+const MOST_NAMED = 3; // of the recordings that were left out
 
 export class Search {
-  element = el("section", { class: "library-results", "aria-label": "Results" });
-  /** How many recordings are not searchable yet. */
-  pending = 0;
+  #lead = el("div", { class: "lead" });
+  #leftOut = el("p", { class: "note", hidden: true });
+  #list = el("ol");
+  element = el(
+    "section",
+    { class: "library-results", "aria-label": "Results" },
+    this.#leftOut,
+    this.#lead,
+    this.#list,
+  );
+  #query = "";
+  #searchable = null; // the recordings that the results are from, and their revisions
+  #outdated = false;
+  #rows = new Map();
   #running = null;
   #heard = null;
 
@@ -19,59 +35,57 @@ export class Search {
     signal.addEventListener("abort", () => this.#stop());
   }
 
-  async run(query) {
+  run(query) {
     this.#stop();
+    this.#query = query;
     this.element.hidden = !query;
-    if (!query) return;
+    if (query) this.#ask();
+  }
+
+  /** Takes the library's rows, whenever they have been looked at. */
+  follow(recordings) {
+    const ready = recordings.filter(({ state }) => state === "indexed");
+    const absent = recordings.filter(({ state }) => state !== "indexed");
+    const named = absent
+      .slice(0, MOST_NAMED)
+      .map((each) => `${pathOf(each)} (${WHY[each.state] ?? "not indexed yet"})`);
+    const rest = absent.length > MOST_NAMED ? ` and ${whole(absent.length - MOST_NAMED)} more` : "";
+    fill(this.#leftOut, `Not searched: ${named.join(", ")}${rest}.`).hidden = !absent.length;
+    const searchable = JSON.stringify(ready.map((each) => [pathOf(each), each.id, each.revision]));
+    this.#outdated ||= this.#searchable !== null && searchable !== this.#searchable;
+    this.#searchable = searchable;
+    if (this.#query && this.#outdated && !this.#running) this.#ask(true);
+  }
+
+  /** Asked `again`, the rows that are still results stay as they are, and go on playing. */
+  async #ask(again = false) {
+    const query = this.#query;
     const { signal } = (this.#running = new AbortController());
-    fill(this.element, skeleton(6));
-    try {
-      this.#show(query, await post("/api/find", { query }, signal));
-    } catch (error) {
-      if (!signal.aborted)
-        fill(
-          this.element,
-          failedState("The search failed", error, () => this.run(query)),
-        );
-    }
+    const { element, task } = awaiting(signal);
+    this.#outdated = false;
+    if (!again) this.#present([element], []);
+    const url = "/api/find";
+    const found = await post(url, { query, task }, signal).catch((error) => error);
+    if (signal.aborted) return;
+    this.#running = null;
+    if (found instanceof Error)
+      this.#present([failedState("The search failed", found, () => this.run(query))], []);
+    else this.#present(lead(found), found.matches);
   }
 
-  #show(query, { matches, more }) {
-    const unsearched = this.pending ? ` ${count(this.pending, "recording")} not yet indexed.` : "";
-    if (!matches.length) {
-      return fill(
-        this.element,
-        state(
-          "search",
-          "Nothing found",
-          `Try other words: the search goes by meaning.${unsearched}`,
-        ),
-      );
-    }
-    const files = count(new Set(matches.map(({ id }) => id)).size, "recording");
-    const found = `${count(matches.length, "result")} in ${files}, best first${more ? "; there may be more" : ""}.${unsearched}`;
-    const rows = matches.map((match) => this.#row(match, query));
-    fill(this.element, el("p", { class: "muted", role: "status" }, found), el("ol", {}, rows));
+  #present(parts, matches) {
+    const kept = (match) => {
+      const key = JSON.stringify({ ...match, score: 0 });
+      return [key, this.#rows.get(key) ?? this.#row(match)];
+    };
+    this.#rows = new Map(matches.map(kept));
+    fill(this.#lead, parts);
+    arrange(this.#list, [...this.#rows.values()]);
   }
 
-  #row(match, query) {
+  #row(match) {
     const play = iconButton("play", "Play here", () => this.#hear(match, play), { class: "round" });
-    const name = el(
-      "span",
-      { class: "match-file clipped", lang: scriptOf(match.name) },
-      match.name,
-    );
-    return el(
-      "li",
-      {},
-      play,
-      el(
-        "a",
-        { class: "match", href: recordingLink(match.id, match) },
-        name,
-        matchBody(match, query),
-      ),
-    );
+    return el("li", {}, play, matchLink(match, this.#query));
   }
 
   #hear(match, control) {
@@ -96,6 +110,26 @@ export class Search {
 
   #stop() {
     this.#running?.abort();
+    this.#running = null;
     this.#silence();
   }
+}
+
+/** What stands above the matches. */
+function lead({ answer, matches, more, notes = [] }) {
+  if (answer) return [answerText(answer)];
+  if (!matches.length) {
+    const why = notes.length ? noteLines(notes) : ["Try other words: the search goes by meaning."];
+    return [state("search", "Nothing found", ...why)];
+  }
+  const files = count(new Set(matches.map(({ id }) => id)).size, "recording");
+  const rest = more && !notes.length ? "; there are more" : "";
+  const found = `${count(matches.length, "result")} in ${files}, best first${rest}.`;
+  const save = button(
+    "Save as CSV",
+    () => saveHits(matches.map((match) => ({ ...match, name: pathOf(match) }))),
+    { class: "quiet small muted" },
+  );
+  const tally = el("p", { class: "muted spacer", role: "status" }, found);
+  return [el("div", { class: "actions" }, tally, save), noteLines(notes)];
 }

@@ -1,9 +1,10 @@
 // Adding recordings: dropped or chosen files are sent one at a time. `uploads` tells of "added".
 
 import { get, UNREACHABLE } from "../api.js";
-import { el, fill } from "../dom.js";
+import { arrange, el, fill } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { complain, sentence, state, toast } from "../notices.js";
+import { pathOf } from "../parts.js";
 
 export const uploads = new EventTarget();
 uploads.element = el("ul", { class: "rows", "aria-label": "Being added" });
@@ -45,7 +46,7 @@ export function acceptDrops() {
   });
 }
 
-/** The files below a dropped folder, marked as such. A reader gives them a batch at a time. */
+/** The files below a dropped folder, each with the `folder` that it is in. A reader gives them a batch at a time. */
 async function filesIn(folder) {
   const [reader, files] = [folder.createReader(), []];
   for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length;) {
@@ -53,7 +54,9 @@ async function filesIn(folder) {
       if (entry.isDirectory) files.push(await filesIn(entry));
       else
         files.push(
-          Object.assign(await new Promise((...ends) => entry.file(...ends)), { inFolder: true }),
+          Object.assign(await new Promise((...ends) => entry.file(...ends)), {
+            folder: folder.fullPath.slice(1),
+          }),
         );
     }
   }
@@ -61,13 +64,13 @@ async function filesIn(folder) {
 }
 
 async function add(files) {
-  const library = await get("/api/library").catch(complain);
+  const library = await get("/api/library").catch((error) => void complain(error));
   if (!library) return;
   if (library.single)
     return complain(new Error("this server shows one file; serve a folder to add more"));
   const { most, suffixes } = library.uploads;
   const wanted = files.filter(
-    ({ name, inFolder }) => !inFolder || suffixes.some((end) => name.toLowerCase().endsWith(end)),
+    ({ name, folder }) => !folder || suffixes.some((end) => name.toLowerCase().endsWith(end)),
   );
   if (!wanted.length) toast("There are no recordings in that folder.");
   else if (!uploads.element.isConnected)
@@ -87,14 +90,14 @@ class Upload {
   #bar = el("progress", { value: 0, "aria-label": "Copying" });
 
   constructor(file) {
-    const cancel = iconButton("close", `Remove ${file.name}`, () => {
+    const cancel = iconButton("close", `Dismiss ${file.name}`, () => {
       this.#request.abort();
-      this.row.remove();
+      this.#remove();
     });
     const title = el(
       "div",
       { class: "row-title" },
-      el("span", { class: "row-name clipped" }, file.name),
+      el("span", { class: "row-name" }, pathOf(file)),
     );
     const end = el("div", { class: "row-end" }, this.#bar, cancel);
     this.file = file;
@@ -107,7 +110,8 @@ class Upload {
     if (!this.row.parentNode) return;
     const request = this.#request;
     const warn = (event) => event.preventDefault();
-    request.open("PUT", `/api/uploads?name=${encodeURIComponent(this.file.name.toWellFormed())}`);
+    const { name, folder = "" } = this.file;
+    request.open("PUT", `/api/uploads?${new URLSearchParams({ name, folder })}`);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => {
       this.#bar.value = loaded / total || 0;
@@ -117,14 +121,23 @@ class Upload {
     request.send(this.file);
     await new Promise((resolve) => (request.onloadend = resolve));
     removeEventListener("beforeunload", warn);
+    const { duplicate } = request.response ?? {};
+    if (duplicate) return this.fail(`it is already in the library, as ${pathOf(duplicate)}`, "row");
     if (request.status !== 201) return this.fail(request.response?.error ?? UNREACHABLE);
-    this.row.remove();
+    this.#remove();
     if (request.response.name !== this.file.name) toast(`Added as ${request.response.name}.`);
     uploads.dispatchEvent(new Event("added"));
   }
 
-  fail(message) {
-    this.row.className = "row failed";
+  #remove() {
+    arrange(
+      uploads.element,
+      [...uploads.element.children].filter((row) => row !== this.row),
+    );
+  }
+
+  fail(message, className = "row failed") {
+    this.row.className = className;
     this.#bar.remove();
     fill(this.#badge, icon("warning"));
     fill(this.#detail, el("span", { role: "alert" }, `Not added: ${sentence(message)}`));

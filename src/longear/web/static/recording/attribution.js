@@ -1,22 +1,29 @@
 // Giving a span to another speaker.
 
 import { button, el } from "../dom.js";
-import { dialog, problemLine } from "../notices.js";
+import { dialog, problemLine, whileBusy } from "../notices.js";
 import { clocks } from "../time.js";
 
 export function reassign(recording, { start, end }) {
   const [problem, refused] = problemLine();
-  const give = (speaker) =>
-    recording
-      .correct("speech", { start, end, speaker }, `Given to ${speaker}.`)
-      .then(() => box.close(), refused);
+  const give = (speaker, known = false) => {
+    const request = () => ({
+      start,
+      end,
+      speaker: known ? recording.requireSpeaker(speaker) : speaker,
+    });
+    whileBusy(box, recording.correct("speech", request, `Given to ${speaker}.`)).then(
+      () => box.close(),
+      refused,
+    );
+  };
   const choice = ({ name }, number) => {
     const label = el(
       "span",
       { class: "dot clipped", style: { "--dot": `var(--${recording.colourOf(name)})` } },
       name,
     );
-    return button(label, () => give(name), { autofocus: !number });
+    return button(label, () => give(name, true), { autofocus: !number });
   };
   const other = el("input", {
     "aria-label": "Someone else",

@@ -14,7 +14,7 @@ const cramped = matchMedia("(max-width: 820px), (max-height: 600px)");
 
 export class Deck {
   #open = !cramped.matches;
-  #funnel = [];
+  #trace = [];
   #lanesButton = iconButton("lanes", "Show or hide the lanes (V)", () => this.toggleLanes());
 
   constructor({ recording, player, signal }) {
@@ -59,8 +59,8 @@ export class Deck {
   }
 
   /** The rows that draw a trace, under the lanes. */
-  set funnel(rows) {
-    this.#funnel = rows;
+  set trace(rows) {
+    this.#trace = rows;
     this.#lay();
   }
 
@@ -77,12 +77,14 @@ export class Deck {
       label: section.text,
       colour: "sections",
     }));
-    const damage = recording.damage.map((span) => ({
-      ...span,
-      label: "could not be decoded",
-      colour: "bad",
-      brief: true,
-    }));
+    const damage = recording.damage
+      .filter(({ end }) => end <= recording.duration + 1)
+      .map((span) => ({
+        ...span,
+        label: "could not be decoded",
+        colour: "bad",
+        brief: true,
+      }));
     const events = Object.entries(TRACKS).map(([track, label]) => {
       const own = recording.events.filter((event) => event.track === track);
       return lane(
@@ -101,7 +103,7 @@ export class Deck {
       lane("Sections", sections),
       { ...WAVE, height: cramped.matches ? 44 : WAVE.height },
       ...(this.#open ? lanes : []),
-      ...this.#funnel,
+      ...this.#trace,
     ];
     this.#lanesButton.ariaPressed = this.#open;
   }

@@ -5,101 +5,159 @@ import { iconButton } from "../icons.js";
 import { problemLine } from "../notices.js";
 import { layOutAround } from "./paragraphs.js";
 
-/** Puts a form in the sentence's place, and gives it. `onclose` is called when it goes. */
-export function edit({ recording, player }, sentence, onclose, typed = sentence.text) {
-  const { start, end, element } = sentence;
-  const text = el(
-    "textarea",
-    { "aria-label": "What is said", lang: sentence.language, dir: "auto", rows: 2 },
-    typed,
-  );
-  const speaker = el("input", {
+export class Editor {
+  #text = el("textarea", { "aria-label": "What is said", dir: "auto", rows: 2 });
+  #speaker = el("input", {
     "aria-label": "Who says it",
     list: "speakers",
-    value: sentence.speaker,
     placeholder: "Who says it",
   });
-  const names = el(
-    "datalist",
-    { id: "speakers" },
-    recording.speakers.map(({ name }) => el("option", { value: name })),
-  );
-  const [problem, refused] = problemLine();
-  const save = el("button", { class: "primary small" }, "Save");
-  const listen = () => (player.playing ? player.pause() : player.play(start, end));
-  const changed = () => text.value !== sentence.text;
+  #names = el("datalist", { id: "speakers" });
+  #save = el("button", { class: "primary small" }, "Save");
+  /** The text, speaker and names that the user has seen, and so that their edits are based on. */
+  #seen = null;
 
-  function close() {
-    form.remove();
-    element.hidden = false;
-    onclose();
+  /** Puts a form in the sentence's place. `onclose` is called when it goes. */
+  constructor({ recording, player }, sentence, onclose) {
+    Object.assign(this, { recording, player, onclose });
+    [this.problem, this.refused] = problemLine();
+    const hint = el("span", { class: "wide-only" }, "Enter saves · Ctrl Enter replays");
+    const actions = [
+      iconButton("play", "Play this sentence (Ctrl Enter)", () => this.#listen()),
+      this.#speaker,
+      this.#names,
+      el("span", { class: "muted spacer hint" }, hint),
+      button("Cancel", () => this.close(), { class: "quiet small" }),
+      this.#save,
+    ];
+    const onsubmit = (event) => (event.preventDefault(), this.#submit());
+    this.element = el(
+      "form",
+      { class: "editor", lang: "en", onsubmit, onkeydown: (event) => this.#key(event) },
+      this.#text,
+      el("div", { class: "actions" }, actions),
+      this.problem,
+    );
+    const places = selectedIn(sentence);
+    layOutAround(sentence.paragraph);
+    this.follow(sentence);
+    sentence.element.after(this.element);
+    this.#text.focus({ preventScroll: true });
+    this.#text.setSelectionRange(...places);
+    this.element.scrollIntoView({ block: "nearest" });
   }
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (save.disabled) return;
-    const changes = {
-      ...(changed() && { text: text.value }),
-      ...(speaker.value !== (sentence.speaker ?? "") && { speaker: speaker.value }),
-    };
-    save.disabled = true;
+  get unsaved() {
+    return Object.keys(this.#changes()).length > 0;
+  }
+
+  /** Takes the sentence as it now is. Only fields that the user has not changed follow it. */
+  follow(sentence) {
+    const names = this.recording.speakers.map(({ name }) => name);
+    const [now, changes] = [valuesOf(sentence), this.#seen ? this.#changes() : {}];
+    this.sentence = sentence;
+    this.#seen ??= {};
+    for (const [name, field] of [
+      ["text", this.#text],
+      ["speaker", this.#speaker],
+    ]) {
+      if (name in changes) continue;
+      this.#seen[name] = now[name];
+      if (field.value !== now[name]) field.value = now[name];
+    }
+    if (!("speaker" in changes)) this.#seen.names = names;
+    this.#text.lang = sentence.language;
+    fill(
+      this.#names,
+      names.map((value) => el("option", { value })),
+    );
+    sentence.element.hidden = true;
+  }
+
+  /** Closes, unless that would lose an edit. Gives whether it did. */
+  giveWay() {
+    const { unsaved } = this;
+    if (unsaved) {
+      fill(this.problem, "Save or cancel this correction first.");
+      this.#text.focus();
+    } else this.close();
+    return !unsaved;
+  }
+
+  close() {
+    this.element.remove();
+    this.sentence.element.hidden = false;
+    this.onclose();
+  }
+
+  #changes() {
+    const typed = { text: this.#text.value, speaker: this.#speaker.value };
+    return Object.fromEntries(
+      Object.entries(typed).filter(([name, value]) => value !== this.#seen[name]),
+    );
+  }
+
+  async #submit() {
+    if (this.#save.disabled) return;
+    const fields = [this.#text, this.#speaker];
+    this.#save.disabled = true;
+    fill(this.problem);
+    for (const field of fields) field.readOnly = true;
     try {
-      if (Object.keys(changes).length)
-        await recording.correct("speech", { start, end, ...changes }, "Corrected.");
-      close();
+      if (this.unsaved) await this.recording.correct("speech", () => this.#request(), "Corrected.");
+      this.close();
     } catch (error) {
-      refused(error);
-      save.disabled = false;
+      this.refused(error);
+      this.#save.disabled = false;
+      for (const field of fields) field.readOnly = false;
     }
   }
 
-  function onkeydown(event) {
+  /** Refuses, once, an edit to something that has changed since the user saw it. */
+  #request() {
+    const [changes, seen, now] = [this.#changes(), this.#seen, valuesOf(this.sentence)];
+    const names = this.recording.speakers.map(({ name }) => name);
+    const warning =
+      ("text" in changes &&
+        now.text !== seen.text &&
+        `this sentence has been changed meanwhile, to “${now.text}”`) ||
+      ("speaker" in changes &&
+        now.speaker !== seen.speaker &&
+        `this sentence has meanwhile been given to ${now.speaker}.`) ||
+      (seen.names.includes(changes.speaker) &&
+        !names.includes(changes.speaker) &&
+        `nobody is called ${changes.speaker} any more.`);
+    if (warning) {
+      this.#seen = { ...now, names };
+      throw new Error(`${warning} Save again to keep yours, or cancel.`);
+    }
+    const { start, end } = this.sentence.fluent;
+    return { start, end, ...changes };
+  }
+
+  #listen() {
+    if (this.player.playing) this.player.pause();
+    else this.player.play(this.sentence.start, this.sentence.end);
+  }
+
+  #key(event) {
     if (composing(event)) return;
-    if (event.key === "Escape") close();
-    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) listen();
-    else if (event.key === "Enter" && event.target === text) form.requestSubmit();
+    if (event.key === "Escape") this.close();
+    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.#listen();
+    else if (event.key === "Enter" && event.target === this.#text) this.#submit();
     else return;
     event.preventDefault();
   }
+}
 
-  const hint = el(
-    "span",
-    { class: "muted spacer hint" },
-    el("span", { class: "wide-only" }, "Enter saves · Ctrl Enter replays"),
-  );
-  const cancel = button("Cancel", close, { class: "quiet small" });
-  const replay = iconButton("play", "Play this sentence (Ctrl Enter)", listen);
-  const form = el(
-    "form",
-    { class: "editor", lang: "en", onsubmit, onkeydown },
-    text,
-    el("div", { class: "actions" }, replay, speaker, names, hint, cancel, save),
-    problem,
-  );
-  // A double click has selected a word, which is the one to be typed over.
+const valuesOf = ({ fluent, speaker }) => ({ text: fluent.text, speaker: speaker ?? "" });
+
+/** A double click has selected a word, which is the one to be typed over. Gives its place. */
+function selectedIn({ element, text, fluent }) {
   const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection();
-  const chosen = anchorNode === element.firstChild && focusNode === anchorNode;
-  const places = chosen
-    ? [anchorOffset, focusOffset].sort((a, b) => a - b)
-    : [typed.length, typed.length];
-  layOutAround(sentence.paragraph);
-  element.hidden = true;
-  element.after(form);
-  text.focus({ preventScroll: true });
-  text.setSelectionRange(...places);
-  form.scrollIntoView({ block: "nearest" });
-
-  /** Closes, unless that would lose what has been typed. Gives whether it did. */
-  function giveWay() {
-    if (changed()) {
-      fill(problem, "Save or cancel this correction first.");
-      text.focus();
-    } else close();
-    return !changed();
-  }
-
-  /** What has been typed and is not on its way to the server, with its sentence's middle. */
-  const draft = () => changed() && !save.disabled && { time: (start + end) / 2, typed: text.value };
-
-  return Object.assign(form, { giveWay, draft });
+  const atEnd = [fluent.text.length, fluent.text.length];
+  if (anchorNode !== element.firstChild || focusNode !== anchorNode) return atEnd;
+  const [from, to] = [anchorOffset, focusOffset].sort((a, b) => a - b);
+  const at = fluent.text.lastIndexOf(text.slice(from, to), from); // Hesitations move it along.
+  return at < 0 ? atEnd : [at, at + to - from];
 }

@@ -1,15 +1,20 @@
 // Sounds, music, ambience and edits: their list, and the form that corrects one.
 
-import { button, el, fill } from "../dom.js";
+import { arrange, button, el, fill } from "../dom.js";
 import { iconButton } from "../icons.js";
-import { dialog, problemLine, state } from "../notices.js";
+import { dialog, problemLine, state, whileBusy } from "../notices.js";
 import { clock, length, parseTime } from "../time.js";
 import { TRACKS } from "./model.js";
 
 const AT_A_TIME = 200; // rows
 
+export const keyOf = ({ track, start, end, label }) => JSON.stringify([track, start, end, label]);
+
 export function eventsPanel({ recording, deck }) {
-  const panel = el("div");
+  const list = el("ol", { class: "entries" });
+  const more = button("Show more", () => show((most += AT_A_TIME)), { class: "small" });
+  const none = state("wave", "No events were heard", "To add one, drag a span on the timeline.");
+  let rows = new Map();
   const row = (event) => {
     const style = { "--dot": `var(--${event.track})` };
     const facts = [
@@ -27,18 +32,14 @@ export function eventsPanel({ recording, deck }) {
   let most = AT_A_TIME;
   const show = () => {
     const { events } = recording;
-    const more =
-      events.length > most &&
-      button("Show more", () => show((most += AT_A_TIME)), { class: "small" });
-    const none = state("wave", "No events were heard", "To add one, drag a span on the timeline.");
-    fill(
-      panel,
-      events.length ? [el("ol", { class: "entries" }, events.slice(0, most).map(row)), more] : none,
-    );
+    const kept = (event) => [keyOf(event), rows.get(keyOf(event)) ?? row(event)];
+    rows = new Map(events.slice(0, most).map(kept));
+    [more.hidden, none.hidden] = [events.length <= most, events.length > 0];
+    arrange(list, [...rows.values()]);
   };
   recording.addEventListener("change", show);
   show();
-  return panel;
+  return el("div", {}, list, more, none);
 }
 
 /** Corrects or removes `event`; without one, adds an event at `span`. */
@@ -71,9 +72,11 @@ export function editEvent(recording, event, span = event) {
 
   function send(made, done) {
     const old = event ? { start: event.start, end: event.end, label: event.label } : null;
-    recording
-      .correct("event", { track: track.value, old, new: made }, done)
-      .then(() => box.close(), refused);
+    const body = { track: track.value, old, new: made };
+    whileBusy(
+      box,
+      recording.correct("event", () => body, done),
+    ).then(() => box.close(), refused);
   }
 
   function onsubmit(submitted) {

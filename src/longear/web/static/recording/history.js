@@ -1,26 +1,20 @@
-// The list of corrections, any of which can be undone, and replacing a word everywhere.
+// The list of corrections. Any can be undone, and then redone.
 
-import { button, el, fill } from "../dom.js";
+import { arrange, button, el, setText } from "../dom.js";
 import { dialog, problemLine } from "../notices.js";
 import { count, scriptOf } from "../parts.js";
 import { clock } from "../time.js";
+import { transcriptChooser } from "./importing.js";
+import { replaceForm } from "./replace.js";
 
-export function showCorrections({ recording, player }) {
-  const [old, made] = ["Replace", "With"].map((name) =>
-    el("input", { "aria-label": name, placeholder: name }),
-  );
-  const list = el("div", { class: "history" });
+export function showCorrections(page) {
+  const { recording, player } = page;
+  const list = el("ol", { class: "history", "aria-label": "Corrections made" });
+  const note = el("p", { class: "muted replace" });
   const [problem, refused] = problemLine();
-  const attempt = (work) => work.then(() => fill(problem), refused);
+  const rows = new Map(); // by id, so that a row stays where it is, with the focus that it has
 
-  function onsubmit(event) {
-    event.preventDefault();
-    attempt(
-      recording.correct("spelling", { old: old.value, new: made.value }).then(() => form.reset()),
-    );
-  }
-
-  function row({ id, start, old: before, new: after }) {
+  function newRow({ id, start, old: before, new: after }) {
     const go = button(clock(Math.floor(start)), () => (box.close(), player.seek(start)), {
       class: "quiet small clock muted",
     });
@@ -31,37 +25,40 @@ export function showCorrections({ recording, player }) {
       " ",
       after && el("ins", {}, after),
     );
-    return el(
-      "li",
-      {},
-      go,
-      change,
-      button("Undo", () => attempt(recording.takeBack([id])), { class: "small" }),
-    );
+    const toggle = () =>
+      recording[row.matches(".undone") ? "putBack" : "takeBack"]([id]).then(
+        () => setText(problem, ""),
+        refused,
+      );
+    const row = el("li", {}, go, change, button("", toggle, { class: "small" }));
+    return rows.set(id, row).get(id);
   }
 
   function show() {
-    const { corrections, stranded } = recording;
+    const { corrections, undone, stranded } = recording;
+    const all = [...corrections, ...undone].sort((a, b) => b.id - a.id);
+    const update = (correction) => {
+      const row = rows.get(correction.id) ?? newRow(correction);
+      setText(
+        row.lastChild,
+        row.classList.toggle("undone", undone.includes(correction)) ? "Redo" : "Undo",
+      );
+      return row;
+    };
+    arrange(list, all.map(update));
     const none = "Nothing has been corrected yet. Double-click a sentence to put it right.";
     const kept = `Kept but not applied: ${count(stranded, "correction")} to other audio that this file once held.`;
-    fill(
-      list,
-      corrections.length
-        ? el("ol", {}, corrections.toReversed().map(row))
-        : el("p", { class: "muted" }, none),
-      stranded > 0 && el("p", { class: "muted" }, kept),
-    );
+    setText(note, stranded ? kept : all.length ? "" : none);
   }
 
-  old.autofocus = old.required = true;
-  const form = el(
-    "form",
-    { class: "actions replace", onsubmit },
-    old,
-    made,
-    el("button", {}, "Replace everywhere"),
+  const box = dialog(
+    "Corrections",
+    ...replaceForm(recording),
+    problem,
+    list,
+    note,
+    transcriptChooser(page),
   );
-  const box = dialog("Corrections", form, problem, list);
   recording.addEventListener("change", show);
   box.addEventListener("close", () => recording.removeEventListener("change", show));
   show();

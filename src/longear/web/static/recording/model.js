@@ -1,27 +1,38 @@
 // One recording as the page knows it, and every change to it.
-// Events: "change" after a correction, and "sections" once they are known.
+// Events: "change" whenever there is more to draw, "correction" if that is for a correction made
+// here or elsewhere, and "sections" once they are known.
 
 import { get, post } from "../api.js";
 import { complain, toast } from "../notices.js";
+import { poll } from "../parts.js";
 import { voiceColour } from "../theme.js";
 import { indexAt, overlap } from "../time.js";
+import { guard } from "../unsaved.js";
+import { Sentence } from "./sentence.js";
 
 export const TRACKS = { sounds: "Sounds", music: "Music", ambience: "Ambience", edits: "Edits" };
 
 // Sections are drawn afresh from corrected text, which is too much work for every correction.
 const LULL = 5000; // milliseconds
+const LOOK_AGAIN = 4000; // milliseconds between looks for corrections that were made elsewhere
+const OUTDATED = 412; // the status of a change that was based on an older revision
 
 export class Recording extends EventTarget {
   /** Null until they arrive; an Error if they could not be drawn. */
   sections = null;
   #colours = new Map();
   #timer = 0;
-  #made = []; // the ids of each correction made in this visit
+  #undoable = []; // for each step of this visit, the ids of its corrections
+  #redoable = [];
+  #queue = Promise.resolve();
+  #saving = 0;
 
   constructor(document, signal) {
     super();
     Object.assign(this, { signal, url: `/api/recordings/${document.id}` });
     this.#take(document);
+    guard(() => this.#saving > 0, signal);
+    poll(() => this.catchUp(), signal);
   }
 
   async loadSections() {
@@ -39,6 +50,23 @@ export class Recording extends EventTarget {
 
   colourOf(speaker) {
     return this.#colours.get(speaker) ?? "muted";
+  }
+
+  hasSpeaker(name) {
+    return this.speakers.some((speaker) => speaker.name === name);
+  }
+
+  /** Gives `name` back. One that is out of date would make a new speaker. */
+  requireSpeaker(name) {
+    if (this.hasSpeaker(name)) return name;
+    throw new Error(`nobody is called ${name} any more; choose again`);
+  }
+
+  /** Times are shown cut to whole seconds, so such a time means the sentence that starts in it. */
+  timeShownAs(time) {
+    const shown = this.speech.filter(({ start }) => Math.floor(start) === time);
+    const opening = shown.find((sentence) => sentence.paragraph?.sentences[0] === sentence);
+    return (opening ?? shown[0])?.start ?? time;
   }
 
   /** The sentence being spoken at `time`, or else the one before it, or else the first. */
@@ -70,28 +98,97 @@ export class Recording extends EventTarget {
     );
   }
 
-  /** Makes a correction. With `done`, says so and offers to undo it. Rejects if it is refused. */
-  async correct(kind, body, done = "") {
-    const { made, ...document } = await post(`${this.url}/${kind}`, body);
-    this.#made.push(made);
-    this.#take(document);
-    if (done) toast(done, ["Undo", () => this.undo(made)]);
+  showHesitations(verbatim) {
+    return this.#inTurn(() => this.#reload(verbatim));
   }
 
-  /** By default the last of this visit, so that a held key cannot unpick older work. */
-  undo(ids = this.#made.findLast((made) => this.corrections.some(({ id }) => made.includes(id)))) {
-    if (!ids) return toast("There is nothing recent to undo. Press H for every correction.");
-    this.takeBack(ids).then(() => toast("The correction is undone."), complain);
+  /**
+   * Makes a correction. `request` gives its body from the recording as it then is, or throws if
+   * what the user saw no longer holds. With `done`, says so and offers to undo it.
+   */
+  async correct(kind, request, done = "", parameters = {}) {
+    const outcome = await this.#write(kind, request, parameters);
+    this.#undoable.push(outcome.ids);
+    this.#redoable = [];
+    if (done) toast(done, ["Undo", () => this.undo(outcome.ids)]);
+    return outcome;
+  }
+
+  /** By default the last step of this visit, so that a held key cannot unpick older work. */
+  undo(ids = null) {
+    const tell = (undone) =>
+      undone.length
+        ? toast("The correction is undone.", ["Redo", () => this.redo(undone)])
+        : toast("There is nothing recent to undo. Press H for every correction.");
+    this.takeBack(ids).then(tell, complain);
+  }
+
+  redo(ids = null) {
+    const tell = (redone) =>
+      redone.length
+        ? toast("The correction is back.", ["Undo", () => this.undo(redone)])
+        : toast("There is nothing to redo.");
+    this.putBack(ids).then(tell, complain);
   }
 
   async takeBack(ids) {
-    const corrections = this.corrections.map(({ id }) => id).filter((id) => ids.includes(id));
-    this.#take(await post(`${this.url}/undo`, { corrections }));
+    const { ids: undone } = await this.#write("undo", () =>
+      step(ids, this.#undoable, this.corrections),
+    );
+    this.#redoable.push(undone);
+    return undone;
+  }
+
+  async putBack(ids) {
+    const { ids: redone } = await this.#write("redo", () => step(ids, this.#redoable, this.undone));
+    this.#undoable.push(redone);
+    return redone;
+  }
+
+  /** Gives the outcome, with its corrections' `ids`. A `request` that gives nothing is not sent. */
+  #write(kind, request, parameters = {}) {
+    const attempt = async () => {
+      const body = request();
+      if (!body) return { ids: [] };
+      const { revision, verbatim } = this;
+      const url = `${this.url}/${kind}?${new URLSearchParams({ ...parameters, revision, verbatim })}`;
+      try {
+        const { outcome, ...document } = await post(url, body);
+        this.#take(document);
+        return outcome;
+      } catch (error) {
+        if (error.status !== OUTDATED) throw error;
+        return this.#reload().then(attempt);
+      }
+    };
+    this.#saving++;
+    return this.#inTurn(attempt).finally(() => this.#saving--);
+  }
+
+  /** One request at a time, so that each is based on the reply to the one before. */
+  #inTurn(work) {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  /** A failure is left for whatever the user does next to report. */
+  async catchUp() {
+    const revision = await get(`${this.url}/revision`, this.signal).catch(() => this.revision);
+    const reload = () => revision === this.revision || this.#reload();
+    await this.#inTurn(reload).catch(() => {});
+    return LOOK_AGAIN;
+  }
+
+  async #reload(verbatim = this.verbatim) {
+    const document = await get(`${this.url}?verbatim=${verbatim}`, this.signal);
+    if (!document.speech) throw new Error("this recording is being indexed again; try again soon");
+    this.#take(document);
   }
 
   #take(document) {
     const { speech, events, ...rest } = document;
-    const first = !this.speech;
+    const corrected = this.speech && rest.revision !== this.revision;
     Object.assign(this, rest);
     this.speech = speech.map((row) => new Sentence(...row));
     this.events = Object.keys(TRACKS).flatMap((track) =>
@@ -100,36 +197,16 @@ export class Recording extends EventTarget {
     this.events.sort((a, b) => a.start - b.start);
     this.#colours = new Map(this.speakers.map(({ name }, number) => [name, voiceColour(number)]));
     this.dispatchEvent(new Event("change"));
+    if (!corrected) return;
+    this.dispatchEvent(new Event("correction"));
     clearTimeout(this.#timer);
-    if (!first) this.#timer = setTimeout(() => this.loadSections(), LULL);
+    this.#timer = setTimeout(() => this.loadSections(), LULL);
   }
 }
 
-class Sentence {
-  #rows;
-  #words = null;
-
-  constructor(start, end, text, speaker, language, words) {
-    Object.assign(this, { start, end, text, speaker, language });
-    this.#rows = words;
-  }
-
-  /** Each word's times, and where it lies in `text`. */
-  get words() {
-    let to = 0;
-    return (this.#words ??= this.#rows.map(([start, end, text]) => {
-      const from = Math.max(this.text.indexOf(text, to), to);
-      to = Math.min(from + text.length, this.text.length);
-      return { start, end, from, to };
-    }));
-  }
-
-  wordAt(time) {
-    return this.words[Math.max(indexAt(this.words, time), 0)];
-  }
-
-  /** The word that holds a place in `text`, or else the next one. */
-  wordFrom(offset) {
-    return this.words.find(({ to }) => offset < to) ?? this.words.at(-1);
-  }
+/** The request for `ids`, or else for the last of `steps`, as far as they are among `corrections`. */
+function step(ids, steps, corrections) {
+  const known = (step) => step.filter((id) => corrections.some((each) => each.id === id));
+  const chosen = (ids ? [ids] : steps).map(known).findLast((step) => step.length);
+  return chosen && { corrections: chosen };
 }

@@ -5,21 +5,23 @@ import { button, el, fill } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { here, inFull, recordingLink } from "../links.js";
 import { complain, skeleton } from "../notices.js";
-import { copy, pageButtons, poll, scriptOf, searchBox } from "../parts.js";
+import { copy, damageText, pageButtons, pathOf, poll, scriptOf, searchBox } from "../parts.js";
 import { Player } from "../player.js";
 import { Deck } from "./deck.js";
 import { eventsPanel } from "./events.js";
 import { showExports } from "./exports.js";
 import { showCorrections } from "./history.js";
-import { Inquiry } from "./inquiry.js";
+import { Queries } from "./queries.js";
 import { Recording } from "./model.js";
-import { peoplePanel } from "./people.js";
+import { speakersPanel } from "./speakers.js";
 import { sectionsPanel } from "./sections.js";
 import { Selection } from "./selection.js";
 import { bindShortcuts } from "./shortcuts.js";
 import { Tabs } from "./tabs.js";
 import { Transcript } from "./transcript.js";
 import { Unready } from "./unready.js";
+
+const TAIL = 12; // characters at the end of a name that are always shown
 
 export function showRecording(root, id, signal) {
   const outline = el(
@@ -34,6 +36,8 @@ export function showRecording(root, id, signal) {
   const look = poll(async () => {
     const reply = await get(`/api/recordings/${id}`, signal).catch((error) => error);
     if (signal.aborted || recording) return 0;
+    // An earlier id, or one that only says where the file is, gives way to the one that lasts.
+    if (reply.id && reply.id !== id) return location.replace(recordingLink(reply.id, here()));
     if (reply.speech) return build(root, (recording = new Recording(reply, signal)), signal);
     if (!unready.element.isConnected)
       fill(root, el("header", { class: "bar" }, heading(reply)), unready.element);
@@ -41,8 +45,10 @@ export function showRecording(root, id, signal) {
   }, signal);
 }
 
-function heading({ speech, name, single, id }) {
-  const title = id ? name : "";
+function heading({ speech, name, folder, single, id }) {
+  const title = id ? pathOf({ folder, name }) : "";
+  const letters = [...title]; // Long names often differ only at the end, so it is the middle that goes.
+  const [head, tail] = [letters.slice(0, -TAIL), letters.slice(-TAIL)].map((part) => part.join(""));
   document.title = title ? `${title} · longear` : "longear";
   const home = single
     ? el("img", { src: "/static/icon.svg", alt: "longear", width: 26 })
@@ -56,7 +62,12 @@ function heading({ speech, name, single, id }) {
     "div",
     { class: "heading" },
     home,
-    el("h1", { class: "clipped", title, lang: scriptOf(title) }, title),
+    el(
+      "h1",
+      { title, "aria-label": title, lang: scriptOf(title) },
+      el("span", { class: "clipped" }, head),
+      el("span", {}, tail),
+    ),
   );
 }
 
@@ -67,9 +78,9 @@ function build(root, recording, signal) {
   page.timeline = page.deck.timeline;
   page.transcript = new Transcript(page);
   page.box = searchBox("Find a moment, or ask a question", "Find", (text) =>
-    page.inquiry.submit(text),
+    page.queries.submit(text),
   );
-  page.inquiry = new Inquiry(page);
+  page.queries = new Queries(page);
   page.selection = new Selection(page);
   page.copyLink = () =>
     copy(
@@ -77,12 +88,13 @@ function build(root, recording, signal) {
       "Link",
     );
   page.tabs = new Tabs(page.transcript.element, {
-    Results: page.inquiry.element,
+    Results: page.queries.results.element,
     Sections: sectionsPanel(page),
-    Speakers: peoplePanel(page),
+    Speakers: speakersPanel(page),
     Events: eventsPanel(page),
   });
   page.tabs.onopen = (name) => name === "Transcript" && page.transcript.reveal();
+  const damage = damageText(recording.damage, recording.duration) || null;
   const tools = el(
     "div",
     { class: "tools" },
@@ -101,17 +113,26 @@ function build(root, recording, signal) {
     el(
       "main",
       { class: "recording" },
+      damage && el("p", { class: "banner" }, icon("warning"), damage),
       page.deck.element,
       page.selection.element,
       page.tabs.element,
     ),
   );
-  player.addEventListener("failure", () => {
-    complain(new Error("the audio stopped; check that longear is running and the file is there"));
-  });
+  reportStops(player);
   signal.addEventListener("abort", () => player.close());
   keepAddress(page);
   recording.loadSections();
+}
+
+function reportStops(player) {
+  let notice = null;
+  player.addEventListener("failure", () => {
+    notice = complain(
+      new Error("the audio stopped; check that longear is running and the file is there"),
+    );
+  });
+  player.addEventListener("state", () => player.playing && !player.waiting && notice?.remove());
 }
 
 /** Goes where the address says, and keeps the address at the moment, so a reload loses nothing. */

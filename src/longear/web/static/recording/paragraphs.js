@@ -1,7 +1,7 @@
 // The transcript's elements. All of its text is in the page, so the browser can search, copy and
 // read it out; `content-visibility` keeps the browser from laying out what is not in sight.
 
-import { button, el } from "../dom.js";
+import { arrange, button, el } from "../dom.js";
 import { scriptOf } from "../parts.js";
 import { clock, indexAt } from "../time.js";
 
@@ -32,6 +32,26 @@ export function paragraphs(recording) {
   return Array.from({ length }, (_, n) =>
     chunk(recording, groups.slice(n * CHUNK, (n + 1) * CHUNK)),
   );
+}
+
+/**
+ * Puts the open editor's `form` after `sentence` in freshly made `chunks`, and gives those. The
+ * form cannot leave the page without losing its caret and any text that an input method is
+ * composing, so the elements around it stay and take on the content of the fresh ones.
+ */
+export function keeping(form, sentence, chunks) {
+  const [words, paragraph, chunk] = [".words", ".paragraph", ".chunk"].map((s) => form.closest(s));
+  const fresh = sentence.paragraph;
+  const [freshWords, freshChunk] = [sentence.element.parentNode, fresh.parentNode];
+  const swapped = (nodes, old, ...others) => [...nodes].flatMap((n) => (n === old ? others : n));
+  arrange(words, swapped(freshWords.childNodes, sentence.element, sentence.element, form));
+  arrange(paragraph, swapped(fresh.childNodes, freshWords, words));
+  arrange(chunk, swapped(freshChunk.childNodes, fresh, paragraph));
+  words.lang = freshWords.lang;
+  Object.assign(paragraph, { className: fresh.className, sentences: fresh.sentences });
+  paragraph.style.setProperty("--voice", fresh.style.getPropertyValue("--voice"));
+  for (const each of fresh.sentences) each.paragraph = paragraph;
+  return swapped(chunks, freshChunk, chunk);
 }
 
 /** Gives the text near a paragraph its true height, so that a scroll to it is not thrown off. */

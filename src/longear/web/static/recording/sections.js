@@ -1,11 +1,12 @@
 // The recording's few main sections, as a table of contents.
 
 import { button, el, fill } from "../dom.js";
+import { icon } from "../icons.js";
 import { skeleton } from "../notices.js";
 import { failedState, scriptOf } from "../parts.js";
 import { clock, indexAt, length } from "../time.js";
 
-export function sectionsPanel({ recording, player }) {
+export function sectionsPanel({ recording, player, queries }) {
   const panel = el("div", {}, skeleton(6));
   let entries = [];
   const entry = ({ start, end, text }) => {
@@ -22,6 +23,7 @@ export function sectionsPanel({ recording, player }) {
     for (const each of entries) each.ariaCurrent = each === current ? "true" : null;
   };
   recording.addEventListener("sections", () => {
+    const focused = entries.indexOf(document.activeElement);
     entries = recording.outline.map(entry);
     const list = el(
       "ol",
@@ -34,8 +36,12 @@ export function sectionsPanel({ recording, player }) {
         ? list
         : failedState("There are no sections", recording.sections, () => recording.loadSections()),
     );
+    entries[focused]?.focus();
     markCurrent();
   });
   player.addEventListener("tick", markCurrent);
-  return panel;
+  const summary = button([icon("describe"), "Summarise"], () => queries.summarise(), {
+    class: "small summarise",
+  });
+  return el("div", {}, panel);
 }

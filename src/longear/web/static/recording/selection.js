@@ -7,8 +7,8 @@ import { toast } from "../notices.js";
 import { copy } from "../parts.js";
 import { clock, clocks, length } from "../time.js";
 import { reassign } from "./attribution.js";
-import { editEvent } from "./events.js";
-import { download } from "./exports.js";
+import { editEvent, keyOf } from "./events.js";
+import { download, showClipExports } from "./exports.js";
 
 const SHORTEST = 0.05; // seconds
 const OPENING = 5; // seconds that a selection runs on until its other end is marked
@@ -25,21 +25,20 @@ export class Selection {
   constructor(page) {
     this.page = page;
     page.timeline.addEventListener("select", () => this.#show());
-    page.recording.addEventListener("change", () => this.clear());
+    page.recording.addEventListener("correction", () => this.#review());
   }
 
   /** Sets one `edge`, "start" or "end", at the playhead. */
   mark(edge) {
     const { player, timeline } = this.page;
     const { time, duration } = player;
-    const { start = NaN, end = NaN } = timeline.selection ?? {};
-    if (edge === "start")
-      timeline.selection = {
-        start: time,
-        end: end > time ? end : Math.min(time + OPENING, duration),
-      };
-    else
-      timeline.selection = { start: start < time ? start : Math.max(time - OPENING, 0), end: time };
+    const held = timeline.selection ?? {};
+    const moved = { ...held, [edge]: time };
+    const fresh =
+      edge === "start"
+        ? { start: time, end: Math.min(time + OPENING, duration) }
+        : { start: Math.max(time - OPENING, 0), end: time };
+    timeline.selection = moved.start < moved.end ? moved : fresh;
   }
 
   clear() {
@@ -48,14 +47,23 @@ export class Selection {
 
   play = this.#withSpan(({ start, end }) => this.page.player.play(start, end));
   zoom = this.#withSpan((span) => this.page.timeline.view.frame(span));
-  describe = this.#withSpan((span) => this.page.inquiry.describe(span));
-  alike = this.#withSpan((span) => this.page.inquiry.alike(span));
+  describe = this.#withSpan((span) => this.page.queries.describe(span));
+  alike = this.#withSpan((span) => this.page.queries.alike(span));
   clip = this.#withSpan(({ start, end }) =>
     download(`${this.page.recording.url}/clip?start=${start}&end=${end}`),
   );
+  exportClip = this.#withSpan((span) => showClipExports(this.page.recording, span));
   event = this.#withSpan((span) => editEvent(this.page.recording, span.event, span));
   reassign = this.#withSpan((span) => reassign(this.page.recording, span));
   quote = this.#withSpan((span) => copy(quotation(this.page.recording, span), "Quote"));
+
+  /** A selected event may have been corrected, and so may the words in a span. */
+  #review() {
+    const { recording, timeline } = this.page;
+    const event = timeline.selection?.event;
+    if (event && !recording.events.map(keyOf).includes(keyOf(event))) this.clear();
+    else this.#show();
+  }
 
   #withSpan(act) {
     return () => {
@@ -82,6 +90,7 @@ export class Selection {
       action("describe", "Describe", "D", this.describe),
       action("search", "More like this", "M", this.alike),
       action("clip", "Save clip", "S", this.clip),
+      action("clip", "Export clip…", "Shift S", this.exportClip),
       said.length > 0 && !span.event && action("quote", "Copy quote", "Q", this.quote),
       said.length === 1 &&
         !span.event &&

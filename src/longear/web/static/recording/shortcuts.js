@@ -10,7 +10,8 @@ const LONG_SKIP = 30; // seconds
 const JUST_BEGUN = 1; // seconds into a sentence in which "back" means the one before
 
 export function bindShortcuts(page) {
-  const { recording, player, deck, timeline, transcript, inquiry, selection, box, signal } = page;
+  const { recording, player, deck, timeline, transcript, queries, selection, box, signal } = page;
+  const { results } = queries;
   const skip = (seconds) => () => player.seek(player.time + seconds);
   const hop = (spans, forward) => {
     const next =
@@ -49,10 +50,10 @@ export function bindShortcuts(page) {
     ],
     Search: [
       ["Find, ask, or go to a time", { "/": () => (box.input.focus(), box.input.select()) }],
-      ["Next or previous result", { N: () => inquiry.step(1), "Shift N": () => inquiry.step(-1) }],
+      ["Next or previous result", { N: () => results.step(1), "Shift N": () => results.step(-1) }],
       [
         "Clear the selection or results",
-        { Esc: () => (timeline.selection ? selection : inquiry).clear() },
+        { Esc: () => (timeline.selection ? selection : results).clear() },
       ],
     ],
     Timeline: [
@@ -70,6 +71,7 @@ export function bindShortcuts(page) {
       ["Describe it", { D: selection.describe }],
       ["More like it", { M: selection.alike }],
       ["Save it as a clip", { S: selection.clip }],
+      ["Export it, as video or with subtitles", { "Shift S": selection.exportClip }],
       ["Copy it as a quote", { Q: selection.quote }],
     ],
     Correct: [
@@ -81,6 +83,7 @@ export function bindShortcuts(page) {
       ["Who says the selection", { W: selection.reassign }],
       ["Add or correct an event", { A: selection.event }],
       ["Undo", { "Ctrl Z": () => recording.undo() }],
+      ["Redo", { "Ctrl Shift Z": () => recording.redo(), "Ctrl Y": () => recording.redo() }],
       ["All corrections, and replace", { H: () => showCorrections(page) }],
     ],
     Page: [

@@ -1,10 +1,12 @@
 // The transcript: it follows playback, and a click on a word plays from that word.
 
-import { button, calm, eachFrame, el, fill } from "../dom.js";
+import { arrange, button, calm, eachFrame, el } from "../dom.js";
 import { icon } from "../icons.js";
 import { state } from "../notices.js";
-import { edit } from "./editor.js";
-import { layOutAround, paragraphs } from "./paragraphs.js";
+import { guard } from "../unsaved.js";
+import { Editor } from "./editor.js";
+import { Marks } from "./marks.js";
+import { keeping, layOutAround, paragraphs } from "./paragraphs.js";
 import { paint, rangeOf, selectedSpan, wordUnder } from "./ranges.js";
 
 const READING_LINE = 0.3; // of the way down, where following puts the spoken word
@@ -25,6 +27,7 @@ export class Transcript {
     hidden: true,
   });
   element = el("div", { class: "transcript-pane" }, this.#scroller, this.#back);
+  #marks;
   #highlights = {};
   #current = null;
   #scrolled = -Infinity;
@@ -34,6 +37,9 @@ export class Transcript {
   constructor(page) {
     const { recording, player, timeline, signal } = page;
     Object.assign(this, { page, recording, player });
+    this.#marks = new Marks(recording, this.#scroller);
+    this.element.prepend(this.#marks.element);
+    guard(() => this.#editor?.unsaved, signal);
     const on = (name, listener) =>
       this.#scroller.addEventListener(name, listener, { passive: true });
     on("click", (event) => this.#click(event));
@@ -53,8 +59,8 @@ export class Transcript {
     player.addEventListener("tick", () => this.#follow());
     player.addEventListener("jump", () => this.reveal());
     timeline.addEventListener("select", () => this.#showSelection(timeline.selection));
-    recording.addEventListener("change", () => this.#render());
-    recording.addEventListener("sections", () => this.#editor?.isConnected || this.#render());
+    for (const name of ["change", "sections"])
+      recording.addEventListener(name, () => this.#render());
     this.#render();
   }
 
@@ -80,30 +86,33 @@ export class Transcript {
   }
 
   /** Opens a sentence for correction; by default the one being played. */
-  edit(sentence = this.recording.sentenceAt(this.player.time + EARLY), typed = undefined) {
+  edit(sentence = this.recording.sentenceAt(this.player.time + EARLY)) {
     if (!sentence) return;
     this.page.tabs.open("Transcript");
     this.player.pause();
-    if (this.#editor?.isConnected && !this.#editor.giveWay()) return;
-    const onclose = () => this.#scroller.focus({ preventScroll: true });
-    this.#editor = edit(this.page, sentence, onclose, typed);
+    if (this.#editor && !this.#editor.giveWay()) return;
+    const editor = (this.#editor = new Editor(this.page, sentence, () => {
+      if (this.#editor === editor) this.#editor = null;
+      if (document.activeElement === document.body) this.#scroller.focus({ preventScroll: true });
+    }));
     this.page.timeline.selection = null;
   }
 
   #render() {
     const { recording } = this;
-    const draft = this.#editor?.isConnected && this.#editor.draft();
     const held = this.#scroller.scrollTop && this.#anchor();
-    const heldAt = held && held.getBoundingClientRect().top;
+    const [heldAt, heldTime] = held
+      ? [held.getBoundingClientRect().top, held.sentences[0].fluent.start]
+      : [];
     const silent =
       "Its sounds, music and ambience are in the lanes above, and can still be searched.";
-    fill(
+    const chunks = this.#withEditor(paragraphs(recording));
+    arrange(
       this.#text,
-      recording.speech.length
-        ? paragraphs(recording)
-        : state("wave", "Nobody speaks in this recording", silent),
+      chunks.length ? chunks : [state("wave", "Nobody speaks in this recording", silent)],
     );
-    const again = held && recording.sentenceAt(held.sentences[0].start)?.paragraph;
+    this.#marks.watch(chunks);
+    const again = held && recording.sentenceAt(heldTime)?.paragraph;
     if (again) {
       layOutAround(again);
       this.#scroller.scrollTop += again.getBoundingClientRect().top - heldAt;
@@ -111,13 +120,20 @@ export class Transcript {
     for (const [name, spans] of Object.entries(this.#highlights)) this.highlight(name, spans);
     this.#current = null;
     this.#follow();
-    if (draft) this.edit(recording.sentenceAt(draft.time), draft.typed);
+  }
+
+  #withEditor(chunks) {
+    if (!chunks.length) this.#editor?.close();
+    if (!this.#editor) return chunks;
+    const { start, end } = this.#editor.sentence.fluent;
+    this.#editor.follow(this.recording.sentenceAt((start + end) / 2));
+    return keeping(this.#editor.element, this.#editor.sentence, chunks);
   }
 
   /** The paragraph that should not move when the text is drawn again. */
   #anchor() {
     const shown = [...this.#text.children].filter((chunk) => this.#inSight(chunk));
-    const first = [this.#editor?.closest(".paragraph"), this.#current?.sentence.paragraph];
+    const first = [this.#editor?.element.closest(".paragraph"), this.#current?.sentence.paragraph];
     const candidates = [...first, ...shown.flatMap((chunk) => [...chunk.children])];
     return candidates.find((block) => block?.sentences && this.#inSight(block));
   }
@@ -140,7 +156,7 @@ export class Transcript {
   }
 
   #select() {
-    const within = this.#text.contains(getSelection().anchorNode) && !this.#editor?.isConnected;
+    const within = this.#text.contains(getSelection().anchorNode) && !this.#editor;
     const span = within && selectedSpan(this.recording.speech);
     if (span) this.page.timeline.selection = this.#selected = span;
   }
@@ -149,7 +165,7 @@ export class Transcript {
     this.highlight("picked", span ? [span] : []);
     const { isCollapsed, anchorNode } = getSelection();
     const stale = span !== this.#selected && !isCollapsed && this.#text.contains(anchorNode);
-    if (stale && !this.#editor?.isConnected) getSelection().removeAllRanges();
+    if (stale && !this.#editor) getSelection().removeAllRanges();
   }
 
   #wordNow() {
@@ -174,9 +190,7 @@ export class Transcript {
     word.sentence.paragraph.classList.add("current");
     // Whoever has scrolled away, or is selecting or correcting, is left in peace.
     const busy =
-      performance.now() - this.#scrolled < HANDS_OFF ||
-      this.#editor?.isConnected ||
-      !getSelection().isCollapsed;
+      performance.now() - this.#scrolled < HANDS_OFF || this.#editor || !getSelection().isCollapsed;
     if (this.player.playing && !busy && before && this.#inSight(before.sentence.paragraph)) {
       const depth = this.#depth(word);
       if (depth > LOWEST)

@@ -156,9 +156,10 @@ export class Timeline extends EventTarget {
     if (row?.kind === "ruler") {
       return { click, drag: (event) => this.view.place(time, across(this.#stage, event)) };
     }
+    const held = far === null ? {} : this.#selection; // Moving an edge keeps what was selected.
     const drag = (event) => {
       const edges = [far ?? time, this.#time(event)];
-      this.selection = { start: Math.min(...edges), end: Math.max(...edges) };
+      this.selection = { ...held, start: Math.min(...edges), end: Math.max(...edges) };
     };
     return { click, drag, drop: () => this.dispatchEvent(new Event("drop")) };
   }

@@ -14,7 +14,7 @@ const STAGE = 380; // milliseconds that a stage takes to narrow
 const MOST_CROPS = 3; // rows; later crops share the last
 
 /** The timeline's rows for `trace` and the spans that it ended in. */
-export function funnelRows(trace, answers, label, redraw) {
+export function traceRows(trace, answers, label, redraw) {
   const stages = [...searched(trace), { label, spans: answers, final: true }];
   const began = calm() ? -Infinity : performance.now();
   return stages.map((stage, number) => ({
