@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from longear.span import Span
+from longear.tracks import sounds
 from longear.tracks.records import Event
 from longear.tracks.sounds import backgrounds, events, prominence
 from longear.tracks.sounds.frames import FRAME_RATE, classes, during, to_bytes
@@ -41,6 +42,16 @@ def test_one_sound_with_two_likely_names_gets_the_likelier():
 def test_a_sound_that_cannot_be_named_is_not_reported():
     doubts = [(name, 5, 6, 0.1) for name in classes()[1:9]]
     assert events.detect(planted(("event", 5, 6, 0.99), *doubts)) == []
+
+
+def test_exactly_the_detectable_labels_can_be_reported():
+    reported = set()
+    for name in classes():
+        frames = planted(("event", 5, 8, 0.99), (name, 5, 40, 0.99), seconds=45)
+        for detect in (events.detect, backgrounds.music, backgrounds.ambience):
+            reported |= {event.label for event in detect(frames)}
+    assert reported == sounds.detectable()
+    assert "scream" not in reported
 
 
 def test_music_survives_a_brief_lapse_and_a_blip_is_no_music():

@@ -1,5 +1,5 @@
-"""The listening model that ships in the wheel: a fixed front end, and a sound head on top of it."""
+"""The sound event detector: a front end cut from Whisper tiny, and a head that we trained on it."""
 
-from longear.models.sound_events.front import FRONT_END, Features, FrontEnd
+from longear.models.sound_events.front import Features, FrontEnd
 
-__all__ = ["FRONT_END", "Features", "FrontEnd"]
+__all__ = ["Features", "FrontEnd"]

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from longear.audio import RATE
+from longear.models import hub
 from longear.models.mel import HOP, log_mel
 from longear.models.runtime import Session
 
-FRONT_END = Path(__file__).with_name("front.onnx")
+SOURCE = "openai/whisper-tiny"
+GRAPH = "front.onnx"
 BANDS = 80
 WIDTH = 384
 FEATURE_RATE = RATE // HOP // 2  # frames a second
@@ -59,4 +61,10 @@ class FrontEnd:
 
 @cache
 def _session() -> Session:
-    return Session(FRONT_END)
+    return Session(hub.converted(SOURCE, "sound-front-1", ["model.safetensors"], _convert) / GRAPH)
+
+
+def _convert(source: Path, target: Path) -> None:
+    from longear.models.sound_events.convert import convert
+
+    convert(source, target)

@@ -7,18 +7,25 @@ from typing import TYPE_CHECKING
 
 from longear.tracks.frames import Frames
 from longear.tracks.records import Event
-from longear.tracks.sounds.frames import FRAME_RATE, cut
+from longear.tracks.sounds.frames import FRAME_RATE, classes, cut
 from longear.tracks.sounds.likeness import similar
 
 if TYPE_CHECKING:
     from longear.audio import Block
     from longear.models.sound_events import Features
 
-__all__ = ["FRAME_RATE", "VERSION", "Frames", "cut", "detect", "measure", "similar"]
+__all__ = ["FRAME_RATE", "VERSION", "Frames", "cut", "detect", "detectable", "measure", "similar"]
 
-VERSION = 2
+VERSION = 3
 
 Events = tuple[Event, ...]
+
+
+def detectable() -> frozenset[str]:
+    """The sounds, music and ambience that the built-in model reports. This loads no model."""
+    from longear.tracks.sounds.events import UNREPORTED
+
+    return frozenset(classes()) - UNREPORTED - {"event", "speech"}
 
 
 def measure(block: "Block", features: "Features", sound_model: str | None = None) -> Frames:

@@ -18,9 +18,9 @@ NO_EVENTS = {"event", "speech", "music"}
 LASTING = {"fire", "rain", "running water", "traffic", "waves", "wind"}
 # The head learns these so as not to take them for something else, but cannot name them precisely.
 UNREPORTED = {
-    *("airplane", "can opening", "ceramic breaking", "door creak", "drawer", "explosion"),
-    *("fireworks", "frog", "hand saw", "insects", "mouse click", "other", "pig", "scream"),
-    *("throat clearing", "train", "washing machine"),
+    *("airplane", "can opening", "ceramic breaking", "door", "door creak", "drawer"),
+    *("explosion", "fireworks", "frog", "hand saw", "insects", "mouse click", "other", "pig"),
+    *("scream", "throat clearing", "train", "washing machine"),
 }
 
 # The rest were chosen on validation mixtures; `scripts/fit/sounds/validate.py` fits the weights.

@@ -7,21 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from longear.models import hub
+from longear.models.arrays import Array
 from longear.models.graph import Checkpoint, Graph
-from longear.models.sound_events import FRONT_END
-from longear.models.sound_events.front import BANDS, WIDTH, WINDOW_FRAMES
+from longear.models.sound_events.front import BANDS, GRAPH, WIDTH, WINDOW_FRAMES
 
-SOURCE = "openai/whisper-tiny"
 HEADS = 6
 END = 2**31  # of an axis, in a slice
 
 
-def write(target: Path) -> None:
-    checkpoint = Checkpoint(hub.fetch(SOURCE, ["model.safetensors"]))
+def convert(source: Path, target: Path) -> None:
+    checkpoint = Checkpoint(source)
     graph = Graph(int8=True)
 
-    def tensors(name: str) -> list[np.ndarray]:
+    def tensors(name: str) -> list[Array]:
         keys = [f"model.encoder.{name}.{part}" for part in ("weight", "bias")]
         return [checkpoint[key] for key in keys if key in checkpoint]
 
@@ -49,8 +47,4 @@ def write(target: Path) -> None:
     x = graph.Add(x, linear(attended, "self_attn.out_proj"))
     x = graph.Add(x, linear(graph.FastGelu(linear(norm(x, "final"), "fc1")), "fc2"))
     layer = graph.Reshape(graph.Sub(x, positions), [-1, WIDTH])
-    graph.save(target, {"convolved": convolved, "layer": layer}, single_file=True)
-
-
-if __name__ == "__main__":
-    write(FRONT_END)
+    graph.save(target / GRAPH, {"convolved": convolved, "layer": layer}, single_file=True)
