@@ -13,6 +13,7 @@ import numpy as np
 from longear.audio import RATE, Samples, Source
 
 DEBIAN = Path(__file__).with_name("debian.tsv")
+WILD = "wild speech"  # on people's own microphones, with whatever is behind it
 MOST_BLOCKS = {"music": 2}  # Many pieces teach more than long ones.
 # Too little of these may be used commercially to learn them.
 LEFT_OUT = {"air conditioner", "children playing", "drilling", "jackhammer", "street music"}
@@ -36,7 +37,7 @@ class Clip:
 def load(clips: Path, packages: Path) -> list[Clip]:
     """Every clip. `packages` holds each Debian package unpacked in a folder of its name."""
     by_label = defaultdict(list)
-    for path, label, group, commercial in (*_listed(clips), *_packaged(packages)):
+    for path, label, group, commercial in (*_listed(clips), *_wild(clips), *_packaged(packages)):
         blocks = islice(Source(path).blocks(), MOST_BLOCKS.get(label, 4))
         samples = np.concatenate([block.samples for block in blocks])
         if len(samples) > RATE // 10 and samples.any():
@@ -49,6 +50,12 @@ def _listed(clips: Path) -> Iterator[tuple[Path, str, str, bool]]:
         if row["label"] not in LEFT_OUT:
             label = "speech" if row["kind"] == "voice" else row["label"]
             yield clips / row["path"], label, row["group"], row["commercial"] == "yes"
+
+
+def _wild(clips: Path) -> Iterator[tuple[Path, str, str, bool]]:
+    folder = clips / "voices-wild"
+    for row in _rows(folder / "clips.tsv"):
+        yield folder / row["file"], WILD, row["speaker"], True
 
 
 def _packaged(packages: Path) -> Iterator[tuple[Path, str, str, bool]]:
@@ -84,4 +91,4 @@ def _split(clips: list[Clip]) -> list[Clip]:
 
 def _rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

@@ -27,7 +27,7 @@ def colour(x: Samples, rng: Generator, speed: float, depth: float) -> Samples:
 
 def reverberate(x: Samples, rng: Generator) -> Samples:
     """From a close microphone in a dry room to a far one in a hall."""
-    count = int(rng.uniform(0.15, 0.9) * RATE)
+    count = int(rng.uniform(0.15, 1.3) * RATE)
     tail = rng.standard_normal(count) * 10 ** (-3 * np.arange(count) / count)
     tail = signal.lfilter([1], [1, -rng.uniform(0, 0.7)], tail)
     tail *= decibels(rng.uniform(-15, 5)) / np.linalg.norm(tail)
@@ -47,7 +47,7 @@ def compress(x: Samples, rng: Generator) -> Samples:
     """Through Opus at a low bit rate, and back."""
     encoder = av.CodecContext.create("libopus", "w")
     encoder.sample_rate, encoder.layout, encoder.format = RATE, "mono", "flt"
-    encoder.bit_rate = int(rng.uniform(14, 40)) * 1000
+    encoder.bit_rate = int(rng.uniform(9, 40)) * 1000
     encoder.options = {"compression_level": "1", "frame_duration": "60"}
     frame = av.AudioFrame.from_ndarray(x[None], "flt", "mono")
     frame.sample_rate = RATE

@@ -10,7 +10,8 @@ from scipy import ndimage
 from longear.audio import BLOCK_SECONDS, RATE, Samples
 from longear.audio.operators import change_tempo, noise, rms
 from longear.models.sound_events.front import STEP
-from scripts.fit.sounds.corpus import Clip
+from scripts.fit.sounds import rooms
+from scripts.fit.sounds.corpus import WILD, Clip
 from scripts.fit.sounds.effects import colour, compress, decibels, narrow, reverberate
 
 LENGTH = int(BLOCK_SECONDS * RATE)
@@ -25,6 +26,7 @@ BEDS_ONLY = {"rain", "waves", "wind", "fire", "running water", "traffic"}
 # Talkers make such noises all the time. Far below the voice, they are no event.
 FIDGETS = ["breathing", "mouse click", "page turn", "drinking", "footsteps", "keys", "drawer"]
 ACTIVE = -30  # dB below a clip's peak: clips have no onsets, so their energy gives them
+IN_THE_WILD = 0.45  # of the scenes, in which people talk on their own microphones
 EVENT_GAP, SPEECH_GAP = 20, 3  # frames; shorter breaks are part of the sound
 
 
@@ -46,7 +48,7 @@ class Mixer:
         for clip in clips:
             self.groups[clip.label][clip.group].append(clip.samples)
         self.weights = {name: _weights(name, groups) for name, groups in self.groups.items()}
-        names = sorted(set(self.groups) - BEDS_ONLY - {"speech", "music"})
+        names = sorted(set(self.groups) - BEDS_ONLY - {"speech", WILD, "music"})
         self.events = {name: min(max(len(self.groups[name]), 5), 25) ** 0.7 for name in names}
         self.beds = {name: weight for name, weight in BEDS.items() if name in self.groups}
 
@@ -54,15 +56,19 @@ class Mixer:
         """Levels are in dB against the speech."""
         rng = self.rng
         scene = Mixture(np.zeros(LENGTH, np.float32), np.zeros(LENGTH, np.float32), [])
-        if speech:
+        if speech and rng.random() < IN_THE_WILD:
+            self._add_wild_speech(scene)
+        elif speech:
             self._add_speech(scene, uneven=not (bed or music))
+        if speech and rng.random() < 0.3:
+            scene.samples[:] = reverberate(scene.samples, rng)
         if bed:
-            self._add_bed(scene, self._pick(self.beds), rng.uniform(-25, -2))
+            self._add_bed(scene, self._pick(self.beds), rng.uniform(-22, -2))
         if music:
             self._add_bed(scene, "music", rng.triangular(-28, -16, 6))
         for slot in np.linspace(0, FRAMES, events, endpoint=False):
             self._add_event(scene, int(slot + rng.uniform(0, 0.6) * FRAMES / events))
-        self._add_room(scene, loudest=-35 if bed or music else -16)
+        self._add_room(scene, loudest=-35 if bed else -28 if music else -11)
         scene.samples += scene.rest
         return self._record(scene)
 
@@ -95,8 +101,20 @@ class Mixer:
             place(scene.samples, levelled(x, level), at)
             scene.spans += [("speech", at + a, at + b) for a, b in _active(x, SPEECH_GAP, -27)]
             at += len(x) // STEP + int(10 * rng.exponential(pauses))
-        if rng.random() < 0.25:
-            scene.samples[:] = reverberate(scene.samples, rng)
+
+    def _add_wild_speech(self, scene: Mixture) -> None:
+        """Whole sentences with their backgrounds, sometimes by two people at once."""
+        rng = self.rng
+        talkers = [self._group(WILD) for _ in range(rng.integers(2, 7))]
+        pauses, at = rng.choice([-0.7, -0.3, 0, 1]), int(rng.exponential(5))
+        while at < FRAMES - 3:
+            x = self._piece(talkers[rng.integers(len(talkers))], 10)
+            x = colour(x, rng, np.exp(rng.normal(0, 0.07)), 2)
+            clear = 10 * np.log10(rooms.ABOVE_FLOOR * rooms.floor(x) / _power(x).max() + 1e-9)
+            place(scene.samples, levelled(x, self._loudness()), at)
+            spoken = _active(x, SPEECH_GAP, np.clip(clear, -27, -10))
+            scene.spans += [("speech", at + a, at + b) for a, b in spoken]
+            at += max(5, len(x) // STEP + int(20 * pauses * rng.random()))
 
     def _utterance(self, talker: list[Samples]) -> Samples:
         rng = self.rng
@@ -138,7 +156,13 @@ class Mixer:
     def _add_room(self, scene: Mixture, loudest: float) -> None:
         """What is heard but is no event: hiss, hum, small noises and bursts of static."""
         rng = self.rng
-        if rng.random() < 0.75:
+        kind = rng.random()
+        if kind < 0.6:
+            tones = (rooms.tone(self._group(WILD)[0], LENGTH // 2, rng) for _ in range(20))
+            x = self._varied(next(tone for tone in tones if tone is not None))
+            level = max(rng.uniform(-55, loudest), rng.uniform(-55, loudest))
+            scene.rest += np.resize(levelled(x, level), LENGTH)
+        elif kind < 0.85:
             hiss = colour(noise(LENGTH // 4, rng, rng.uniform(0, 2.5)), rng, 1, 4)
             if rng.random() < 0.25:
                 mains = 2 * np.pi * rng.choice([50, 60]) * np.arange(len(hiss)) / RATE
@@ -154,9 +178,12 @@ class Mixer:
 
     def _record(self, scene: Mixture) -> Mixture:
         rng = self.rng
-        gain = min(decibels(rng.uniform(-42, -20)), 1 / (float(np.abs(scene.samples).max()) + 1e-9))
+        talk = any(name == "speech" for name, _, _ in scene.spans)
+        gain = rooms.dynamics(scene.samples, rng) if talk and rng.random() < 0.3 else 1
+        peak = float(np.abs(scene.samples * gain).max()) + 1e-9
+        gain *= min(decibels(rng.uniform(-42, -20)), 1 / peak)
         samples, rest = scene.samples * gain, scene.rest * gain
-        if rng.random() < 0.08:
+        if rng.random() < 0.15:
             samples, rest = narrow(samples, rng), narrow(rest, rng)
         if rng.random() < 0.33:
             samples = compress(samples, rng)

@@ -27,7 +27,7 @@ class Context(nn.Module):
         return x + self.gather(torch.cat([own.relu(), around], dim=2))
 
     def _sum(self, x: Tensor) -> Tensor:
-        totals = functional.pad(x, (0, 0, self.reach + 1, self.reach)).cumsum(1)
+        totals = functional.pad(x.float(), (0, 0, self.reach + 1, self.reach)).cumsum(1)
         return totals[:, 2 * self.reach + 1 :] - totals[:, : -2 * self.reach - 1]
 
 

@@ -22,7 +22,7 @@ DEEPEST_REST = 3.5  # log10 power below the mixture, past which the rest cannot 
 
 def draw(mixer: Mixer, events: list[int]) -> Mixture:
     rng = mixer.rng
-    bed, music, speech = rng.random(3) < [0.33, 0.25, 0.88]
+    bed, music, speech = rng.random(3) < [0.3, 0.3, 0.9]
     return mixer.mix(rng.choice(events), bed, music, speech)
 
 
