@@ -18,6 +18,8 @@ class Clips:
     voices: dict[str, list[Samples]]
     held_out: dict[str, list[Samples]]
     """Every third speaker who has several clips."""
+    wild: dict[str, list[Samples]]
+    """A sentence or a few from each of many people, on their own microphones."""
     music: list[Samples]
     ambience: list[Samples]
     sounds: list[Samples]
@@ -38,7 +40,16 @@ def load(folder: Path) -> Clips:
     several = sorted(speaker for speaker, clips in voices.items() if len(clips) > 1)
     held_out = {speaker: voices.pop(speaker) for speaker in several[::3]}
     sounds = decoded("sound", SOUNDS_USED)
-    return Clips(dict(voices), held_out, decoded("music"), decoded("ambience"), sounds)
+    wild = wild_voices(folder)
+    return Clips(dict(voices), held_out, wild, decoded("music"), decoded("ambience"), sounds)
+
+
+def wild_voices(folder: Path) -> dict[str, list[Samples]]:
+    voices = defaultdict(list)
+    with (folder / "voices-wild/clips.tsv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+            voices[row["speaker"]].append(audio.read(folder / "voices-wild" / row["file"]))
+    return dict(voices)
 
 
 def excerpt(pool: list[np.ndarray], length: int, rng: np.random.Generator) -> np.ndarray:

@@ -28,6 +28,7 @@ HEARING: Flags = {
     "glossary": (str, "TERMS", "Names to spell as given: a list with commas, or a text file."),
     "script": (str, "NAME", "Write Chinese in simplified or traditional characters."),
     "speakers": (str, "N", "How many people speak. Counted by default."),
+    "speaker_model": (str, "NAME", "A speaker encoder in ONNX: on the hub, a folder or built-in."),
     "audio_tracks": (str, "N,N", "The audio tracks to hear, counted from 1."),
     "sound_model": (str, "NAME", "An AudioSet tagger in ONNX on the hub, or a folder."),
     "device": (str, "NAME", "Where the speech model, or a checkpoint, runs: cpu or cuda."),

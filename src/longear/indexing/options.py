@@ -19,6 +19,8 @@ class IndexOptions:
     """Which audio tracks to hear, counted from 1."""
     sound_model: str | None = None
     """An AudioSet tagger in ONNX: its name on the hub, or a folder."""
+    speaker_model: str | None = None
+    """A speaker encoder in ONNX: its name on the hub, a folder, or `built-in`."""
     speakers: int | None = None
     """How many people speak."""
     threads: int | None = None

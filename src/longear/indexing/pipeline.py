@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from longear.indexing.options import SCRIPTS, IndexOptions
-from longear.jobs import Progress, exclusive, no_progress
-from longear.models import hub
+from longear.jobs import Progress, cores, exclusive, no_progress
+from longear.models import hub, voice
 from longear.models.arrays import Arrays
 from longear.span import Span
 from longear.store import Entry, home
@@ -28,12 +28,15 @@ from longear.tracks.records import Event, Tracks
 if TYPE_CHECKING:
     from longear.indexing.audio_pass import Listening
 
-_SORTING = "Sorting out voices and sounds"
+_VOICES, _SOUNDS = "Telling voices apart", "Sorting out sounds"
 
 
-def index(entry: Entry, options: IndexOptions, progress: Progress) -> None:
-    """Make every track that is missing or stale. With none, this loads no model."""
-    _Indexing(entry, options, progress).run()
+def index(entry: Entry, options: IndexOptions, progress: Progress, latest: bool = False) -> None:
+    """Make every track that is missing or stale. With none, this loads no model.
+
+    With `latest`, speakers by the built-in encoder are stale if the hub now serves the default.
+    """
+    _Indexing(entry, options, progress, latest).run()
 
 
 def alone(entry: Entry, progress: Progress) -> AbstractContextManager[None]:
@@ -47,9 +50,9 @@ def lock_of(digest: str) -> Path:
     return home() / "locks" / digest
 
 
-def is_current(entry: Entry, options: IndexOptions) -> bool:
+def is_current(entry: Entry, options: IndexOptions, latest: bool = False) -> bool:
     """Whether every track is as `options` would make it. This reads no track."""
-    return _Indexing(entry, options, no_progress).is_current()
+    return _Indexing(entry, options, no_progress, latest).is_current()
 
 
 def frames(entry: Entry, options: IndexOptions, progress: Progress = no_progress) -> Arrays:
@@ -65,7 +68,9 @@ def frame_settings(entry: Entry) -> dict[str, Any]:
 
 
 class _Indexing:
-    def __init__(self, entry: Entry, options: IndexOptions, progress: Progress) -> None:
+    def __init__(
+        self, entry: Entry, options: IndexOptions, progress: Progress, latest: bool = False
+    ) -> None:
         self._entry, self._options, self._progress = entry, options, progress
         self._script = options.script or SCRIPTS[0]
         self._speech = speech.SpeechSettings(
@@ -91,6 +96,7 @@ class _Indexing:
             "transcript": transcript,
             "script": self._script,
             "speakers": options.speakers,
+            "speaker_model": self._speaker_model(latest),
         }
         self._settings: dict[str, dict[str, Any]] = {
             "transcript": transcript,
@@ -102,6 +108,9 @@ class _Indexing:
         return all(self._entry.is_current(*track) for track in self._settings.items())
 
     def run(self) -> None:
+        name = self._options.speaker_model
+        if name and not self._entry.is_current("speech", self._settings["speech"]):
+            voice.speaker_encoder(name)  # A wrong name fails before any work is done.
         steps = {
             "transcript": self._transcribe,
             "speech": self._assign_speakers,
@@ -123,6 +132,16 @@ class _Indexing:
         except LookupError:
             return _joined(self._listening().measure(), count)
 
+    def _speaker_model(self, latest: bool) -> Any:
+        """The identity of the encoder that is wanted. Only `latest` may make this ask the hub."""
+        if (name := self._options.speaker_model) == voice.BUILT_IN:
+            return voice.BUILT_IN_IDENTITY
+        if name:
+            return self._identity(name, "speech", "speaker_model")
+        if (self._entry.settings("speech") or {}).get("speaker_model") != voice.BUILT_IN_IDENTITY:
+            return voice.DEFAULT_MODEL
+        return voice.speaker_encoder().identity if latest else voice.BUILT_IN_IDENTITY
+
     @property
     def _whole(self) -> Span:
         return Span(0, self._entry.duration or 0)
@@ -138,17 +157,27 @@ class _Indexing:
         words.clear()
 
     def _assign_speakers(self) -> None:
+        from longear.tracks.speakers.embedding import Embedder
         from longear.tracks.speech.script import in_script
 
-        self._progress(_SORTING, 0, 2)
-        said, voices = speakers.assign(
-            self.frames, self._entry.load("transcript"), self._options.speakers
+        settings, tracks = self._settings["speech"], self._options.audio_tracks
+        built_in = settings["speaker_model"] == voice.BUILT_IN_IDENTITY
+        encoder = voice.speaker_encoder(voice.BUILT_IN if built_in else self._options.speaker_model)
+        settings["speaker_model"] = encoder.identity  # The hub may have refused the default.
+        embed = Embedder(
+            encoder,
+            lambda: self._entry.source(tracks).blocks(),
+            self._entry.arrays("embeddings", {"audio_tracks": tracks, "model": encoder.identity}),
+            self._options.threads or cores(),
+            lambda seconds: self._progress(_VOICES, seconds, self._whole.end),
         )
+        transcript = self._entry.load("transcript")
+        said, voices = speakers.assign(self.frames, transcript, embed, self._options.speakers)
         fluent, hesitations = separate(in_script(utterance, self._script) for utterance in said)
         self._save(speech=fluent, hesitations=hesitations, voices=voices)
 
     def _detect_events(self) -> None:
-        self._progress(_SORTING, 1, 2)
+        self._progress(_SOUNDS, 0, 1)
         found = map(self._clipped, sounds.detect(self.frames, self._options.sound_model))
         heard: dict[str, Any] = dict(zip(("sounds", "music", "ambience"), found, strict=True))
         stored = {name: self._entry.load(name) for name in ("speech", "voices", "damage")}
@@ -158,7 +187,7 @@ class _Indexing:
         for name, events in heard.items():
             heard[name] = tuple(e for e in events if sum(map(e.overlap, noise)) < e.duration / 2)
         self._save(**heard, edits=self._clipped(changes))
-        self._progress(_SORTING, 2, 2)
+        self._progress(_SOUNDS, 1, 1)
 
     def _save(self, **tracks: Sequence[Any]) -> None:
         """Tracks that are made together share the settings of the first."""
@@ -176,9 +205,9 @@ class _Indexing:
         ledger = self._entry.arrays("frames", self._heard)
         return Listening(source, self._options, ledger, self._progress)
 
-    def _identity(self, model: str | None, track: str) -> Any:
+    def _identity(self, model: str | None, track: str, setting: str = "model") -> Any:
         """A model's folder may be deleted once it has done its work: its track stays current."""
-        stored = (self._entry.settings(track) or {}).get("model")
+        stored = (self._entry.settings(track) or {}).get(setting)
         if model and str(stored).startswith(f"{model}@") and not Path(model).is_dir():
             return stored
         return model and hub.identity(model)

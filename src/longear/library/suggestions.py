@@ -30,11 +30,11 @@ def suggest(speakers: Sequence[Speaker], known: Iterable[tuple[Voice, Path]]) ->
 
 
 def _closest(speaker: str, own: Voice, named: Iterable[tuple[Voice, Path]]) -> list[Suggestion]:
-    """Each name's closest voice, closest first."""
+    """Each name's closest voice, closest first. Two encoders' vectors have nothing in common."""
     alike = [
         Suggestion(speaker, voice.speaker, float(np.dot(own.embedding, voice.embedding)), file)
         for voice, file in named
-        if len(voice.embedding) == len(own.embedding)  # which another voice model may change
+        if voice.encoder == own.encoder and len(voice.embedding) == len(own.embedding)
     ]
     best: dict[str, Suggestion] = {}
     for suggestion in sorted(alike, key=lambda suggestion: -suggestion.score):

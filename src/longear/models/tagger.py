@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from longear.audio import RATE
 from longear.errors import ModelError
 from longear.models import hub
+from longear.models.onnx_files import graph_in
 from longear.models.runtime import Session
 
 SCORE_RATE = 2  # rows of scores a second
@@ -28,7 +29,7 @@ class Tagger:
     def __init__(self, name: str) -> None:
         folder = hub.fetch(name, ["*.onnx", "*.data", "*.onnx_data", "config.json", "*.csv"])
         self._name = name
-        self._session = Session(_graph(folder, name))
+        self._session = Session(graph_in(folder, name))
         self.classes = _class_names(folder, name)
         if [len(shape) for shape in self._session.inputs.values()] not in ([1], [2]):
             raise ModelError(
@@ -63,14 +64,6 @@ class Tagger:
                 "class names; check the names, and that the graph ends in a sigmoid"
             )
         return scores.astype(np.float32)
-
-
-def _graph(folder: Path, name: str) -> Path:
-    """The plainest name is the full model: `model.onnx` before `model.int8.onnx`."""
-    paths = sorted(folder.rglob("*.onnx"), key=lambda path: (len(path.name), path))
-    if not paths:
-        raise ModelError(f"{name} has no .onnx file; --sound-model needs a tagger in ONNX")
-    return paths[0]
 
 
 def _class_names(folder: Path, name: str) -> list[str]:

@@ -24,6 +24,7 @@ REMEMBERED = (
     "script",
     "audio_tracks",
     "sound_model",
+    "speaker_model",
     "speakers",
 )
 MAX_GLOSSARY = 100_000  # bytes: thousands of terms, more than any speech model's prompt takes
@@ -130,6 +131,7 @@ def _glossary_file(path: Path) -> str:
 _READERS: Mapping[str, Any] = {
     "speech_model": _model,
     "sound_model": _model,
+    "speaker_model": _model,
     "checkpoint": _model,
     "glossary": _glossary,
     "language": lambda name, code: code.strip().lower(),

@@ -4,8 +4,8 @@ import io
 import json
 import math
 import threading
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any
 
@@ -40,10 +40,9 @@ def read_event(start: float, end: float, label: str, score: float, traits: list[
     return Event(start, end, label, score, tuple(map(tuple, traits)))
 
 
-def _voice(
-    speaker: str, pitch: float | None, pace: float, loudness: float, embedding: Iterable[float]
-) -> Voice:
-    return Voice(speaker, pitch, pace, loudness, tuple(embedding))
+def _voice(*values: Any) -> Voice:
+    voice = Voice(*values)
+    return replace(voice, embedding=tuple(voice.embedding))
 
 
 READERS: Mapping[str, Callable[..., Any]] = {

@@ -69,6 +69,8 @@ class Voice:
     loudness: float
     """dB relative to full scale."""
     embedding: tuple[float, ...] = ()
+    encoder: str | None = None
+    """The model behind `embedding`. Two models' embeddings cannot be compared."""
 
 
 @dataclass(frozen=True, slots=True)

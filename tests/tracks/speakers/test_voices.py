@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from voices import frames_of
+from voices import embedder_of, frames_of
 
 from longear.audio import RATE
 from longear.tracks import speakers
@@ -16,7 +16,8 @@ def hum(hertz):
 
 def voice_of(samples, texts, language="en"):
     words = [Word(second, second + 1, text) for second, text in enumerate(texts)]
-    return speakers.assign(frames_of(samples), [Utterance.of(words, language)])[1][0]
+    said = [Utterance.of(words, language)]
+    return speakers.assign(frames_of(samples), said, embedder_of(samples))[1][0]
 
 
 @pytest.mark.parametrize("hertz", [75, 120, 215, 330])

@@ -1,57 +1,56 @@
-"""Two small networks that ship in the wheel: whose voice it is, and how it was tampered with."""
+"""Speaker encoders, which turn a few seconds of speech into a vector that says whose voice it is.
 
-from functools import cache
-from pathlib import Path
+Importing this package loads no model.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+import logging
+import time
+from typing import TYPE_CHECKING, Protocol
 
-from longear.models.runtime import Session
+from longear.errors import ModelError
+from longear.models.arrays import Array
 
-Floats = NDArray[np.float32]
+if TYPE_CHECKING:
+    from longear.audio import Samples
 
-VOICE_MODEL = Path(__file__).with_name("voice.onnx")
-EDIT_MODEL = Path(__file__).with_name("edits.onnx")
-WIDTH = 80  # of an embedding
-STRIDE = 8  # mel frames to one frame of either network: 12.5 a second
-EDIT_CLASSES = ("untouched", "faster", "slower", "noise")
+DEFAULT_MODEL = "csukuangfj/speaker-embedding-models"
+BUILT_IN = "built-in"
+"""The name of the encoder that ships in the wheel."""
+BUILT_IN_IDENTITY = f"{BUILT_IN}-2"  # The number rises whenever it is trained again.
 
-_PEAK_REACH = 60  # mel frames each side: long enough to hold a vowel, short enough for a turn
-_DEPTH = 8.0  # log10 power below the nearby peak that is kept
-
-
-def voice_frames(mel: Floats) -> tuple[Floats, Floats]:
-    """For each frame, a vector and how much voice it holds, from 0 to 1.
-
-    The vectors are already weighted, so that their sum over any span is that span's embedding.
-    """
-    vectors, weights = _run(VOICE_MODEL, mel)
-    return _halved(vectors * weights), _halved(weights[:, 0])
+_RETRY_AFTER = 900.0  # seconds: not for each file of a folder, but within a server's lifetime
+_LOG = logging.getLogger(__name__)
+_next_try = -float("inf")
 
 
-def edit_frames(mel: Floats) -> Floats:
-    """For each frame, the probability of each of `EDIT_CLASSES`."""
-    return _run(EDIT_MODEL, mel)[0]
+class SpeakerEncoder(Protocol):
+    """Several threads may use one at once."""
+
+    identity: str
+    """Vectors are comparable only between encoders of the same identity."""
+    apart: float
+    """The cosine distance from which ten seconds of speech are by someone else than ten others."""
+
+    def embed(self, samples: "Samples") -> Array:
+        """The embedding of 0.2 s or more of 16 kHz audio. Only its direction counts."""
+        ...
 
 
-def levelled(mel: Floats) -> Floats:
-    """The networks' input: (..., bands, frames), against the nearby peak, so gain is nothing."""
-    peaks = mel.max(-1)
-    padded = np.pad(peaks, [(0, 0)] * (peaks.ndim - 1) + [(_PEAK_REACH, _PEAK_REACH)], "edge")
-    nearby = np.lib.stride_tricks.sliding_window_view(padded, 2 * _PEAK_REACH + 1, -1).max(-1)
-    scaled = (np.maximum(mel - nearby[..., None], -_DEPTH) + 3.5) / 1.5
-    return np.ascontiguousarray(scaled.swapaxes(-1, -2), np.float32)
+def speaker_encoder(name: str | None = None) -> SpeakerEncoder:
+    """The encoder called `name`. With none, the default, or the built-in one if the hub refuses."""
+    global _next_try
+    from longear.models.voice import built_in, pretrained
 
-
-def _halved(frames: Floats) -> Floats:
-    means: Floats = np.add.reduceat(frames / 2, np.arange(0, len(frames), 2))
-    return means
-
-
-def _run(path: Path, mel: Floats) -> list[Floats]:
-    return [output[0].T for output in _session(path)(mel=levelled(mel)[None])]
-
-
-@cache
-def _session(path: Path) -> Session:
-    return Session(path)
+    if name and name != BUILT_IN:
+        return pretrained.load(name)
+    if not name and time.monotonic() >= _next_try:
+        try:
+            return pretrained.load(DEFAULT_MODEL)
+        except ModelError:
+            _next_try = time.monotonic() + _RETRY_AFTER
+            _LOG.warning(
+                "Cannot download the speaker model %s, so using the built-in one; "
+                "`longear index` will try again.",
+                DEFAULT_MODEL,
+            )
+    return built_in.load()

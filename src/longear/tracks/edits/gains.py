@@ -1,11 +1,11 @@
 """How much louder a frame is than the same speaker's frames that sound most like it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from longear.models.arrays import Array, unit
+from longear.models.arrays import Array
+from longear.span import Span, merge
 from longear.tracks.edits.dropouts import DEAD
 from longear.tracks.edits.measuring import BANDS
 from longear.tracks.edits.stretches import covered
@@ -14,6 +14,7 @@ from longear.tracks.records import Event, Tracks
 from longear.tracks.speakers.frames import FRAME_RATE, during
 
 NOBODY = -1
+PAUSE = 0.3  # seconds: between phrases, and how far inside one an edge must be to cut it
 AROUND_SPEECH = 1.0  # seconds of the pause on each side that go with a speaker's words
 BATCH = round(10 * FRAME_RATE)  # frames that share their references
 REACH = round(70 * FRAME_RATE)  # of the speaker's own frames, each side: twice the longest edit
@@ -27,7 +28,7 @@ class Spectra:
     """The frames in and around speech that no sound or other edit disturbs, by speaker."""
 
     def __init__(self, frames: Frames, tracks: Tracks, others: Sequence[Event]) -> None:
-        self.level, self._voice = frames["level"], frames["voice"]
+        self.level = frames["level"]
         self._bands = frames["bands"].reshape(len(self.level), -1)
         self._undone = np.zeros(len(self.level), np.float32)
         self._speakers = np.full(len(self.level), NOBODY, np.int16)
@@ -36,6 +37,9 @@ class Spectra:
             for utterance in tracks.speech:
                 number = numbers.setdefault(utterance.speaker, len(numbers))
                 self._speakers[during(utterance.pad(margin))] = number
+        phrases = (phrase for u in tracks.speech for phrase in merge(u.words, PAUSE))
+        middles = (Span(p.start + PAUSE, p.end - PAUSE) for p in phrases if p.duration > 2 * PAUSE)
+        self._mid_phrase = covered(middles, len(self.level))
         disturbed = covered([*tracks.sounds, *others], len(self.level))
         self._speakers[disturbed | (self.level < DEAD)] = NOBODY
         self._own = [np.flatnonzero(self._speakers == number) for number in numbers.values()]
@@ -65,22 +69,14 @@ class Spectra:
         def peak(frames: Array) -> float:
             return float(np.percentile(self.level[frames] - self._undone[frames], 85))
 
-        return self._averaged(stretch, lambda inside, usual: peak(inside) - peak(usual))
-
-    def strangeness(self, stretch: slice) -> float:
-        """How far the voices there are from the same speakers' elsewhere, from 0 to about 1."""
-
-        def voice(frames: Array) -> Array:
-            return unit(self._voice[frames].sum(0, np.float32))
-
-        return self._averaged(stretch, lambda inside, usual: 1 - voice(inside) @ voice(usual))
-
-    def _averaged(self, stretch: slice, compare: Callable[[Array, Array], Any]) -> float:
-        """The mean, over the frames of `stretch`, of their speaker's comparison with elsewhere."""
         total = count = 0.0
         for inside, usual in self._by_speaker(stretch, stretch):
-            total, count = total + float(compare(inside, usual)) * len(inside), count + len(inside)
+            total, count = total + (peak(inside) - peak(usual)) * len(inside), count + len(inside)
         return total / (count or 1)
+
+    def cuts(self, stretch: slice) -> int:
+        """How many of its two edges fall in mid-phrase, where a voice seldom jumps in level."""
+        return int(self._mid_phrase[[stretch.start, stretch.stop - 1]].sum())
 
     def _by_speaker(self, stretch: slice, apart_from: slice) -> Iterator[tuple[Array, Array]]:
         """Each speaker's frames in `stretch`, with their references."""

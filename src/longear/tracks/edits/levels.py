@@ -19,10 +19,9 @@ from longear.tracks.edits.gains import Spectra
 from longear.tracks.edits.stretches import event, favoured, flanks, seconds
 from longear.tracks.frames import Frames
 from longear.tracks.records import Event, Tracks
-from longear.tracks.speakers.clustering import APART
 from longear.tracks.speakers.frames import FRAME_RATE
 
-# Of the signs in `_signs`; scripts/fit/edits_levels.py fits them.
+# Of the signs in `_signs`; scripts/fit/edits/levels.py fits them.
 WEIGHTS = Path(__file__).with_name("levels.json")
 SURE = 0.6  # probability from which a change is reported: a false report costs more than a miss
 # dB. Readers swell and sink by less than this of their own accord, and leave their pauses as they
@@ -60,8 +59,7 @@ def detect(frames: Frames, tracks: Tracks, others: Sequence[Event]) -> Iterator[
     spectra = Spectra(frames, tracks, others)
     for change in changes(spectra):
         moved = abs(change.gain) >= LEAST and change.signs["pauses"] >= LEAST / 2
-        # Someone nearer the microphone, who was taken for the last speaker, is no edit.
-        if moved and change.chance >= SURE and spectra.strangeness(change.stretch) < APART:
+        if moved and change.chance >= SURE:
             spectra.undo(change.stretch, change.gain)
             yield event(change.stretch, change.label, change.chance, gain=change.gain)
 
@@ -93,7 +91,7 @@ def _examine(spectra: Spectra, suspect: slice, sign: int) -> Change | None:
     stretch = slice(at[inside.start], at[inside.stop - 1] + 1)
     gain = sign * float(np.median(gains[inside]))
     signs = _signs(ranges, inside, spectra.level[at[inside]], sign * spectra.rise(stretch))
-    return Change(stretch, gain, signs)
+    return Change(stretch, gain, signs | {"cuts": spectra.cuts(stretch)})
 
 
 def _signs(ranges: Array, inside: slice, level: Array, rise: float) -> dict[str, float]:

@@ -6,7 +6,8 @@ bands         a coarse spectrum in half decibels, twice as often
 
 import numpy as np
 
-from longear.models.voice import STRIDE, Floats, edit_frames
+from longear.models.arrays import Floats
+from longear.models.voice.tempo import STRIDE, edit_frames
 from longear.tracks.frames import Frames
 
 BANDS = 40

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from longear.models.arrays import Array
-from longear.models.voice import EDIT_CLASSES
+from longear.models.voice.tempo import EDIT_CLASSES
 from longear.span import Span
 from longear.tracks.frames import Frames
 from longear.tracks.records import Event

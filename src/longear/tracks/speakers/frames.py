@@ -1,7 +1,5 @@
 """What is stored of the voices, 12.5 times a second.
 
-voice     the voice model's vector; the sum over a span is that span's embedding
-voicing   how much voice the model hears, from 0 to 1
 pitch     Hz, or 0 where there is none
 level     dB relative to full scale
 channels  each channel's part of the amplitude, as bytes of a unit vector

@@ -3,8 +3,8 @@
 import numpy as np
 
 from longear.audio import RATE, Block, Samples
-from longear.models.arrays import Array
-from longear.models.voice import Floats, voice_frames
+from longear.models.arrays import Array, Floats
+from longear.models.mel import HOP
 from longear.tracks.frames import Frames
 from longear.tracks.speakers.frames import FRAME_RATE
 
@@ -19,12 +19,9 @@ _PERIODIC = 0.75  # autocorrelation above which a frame has a pitch
 _OCTAVE_COST = 0.06  # Twice the period correlates as well as the period does, so it must pay.
 
 
-def measure(block: Block, mel: Floats) -> Frames:
-    vectors, voicing = voice_frames(mel)
-    count = len(vectors)
+def measure(block: Block, mel_frames: int) -> Frames:
+    count = -(-mel_frames * HOP // STEP)
     return {
-        "voice": vectors.astype(np.float16),
-        "voicing": voicing.astype(np.float16),
         "pitch": _pitch(_fitted(block.samples, count)).astype(np.float16),
         "level": (10 * np.log10(_power(block.samples, count))).astype(np.float16),
         "channels": _balance(block.channels, count),

@@ -1,41 +1,25 @@
-"""Scores on the held-out speakers: python scripts/fit/voice_validate.py CLIPS [--resemblyzer]"""
+"""Scores on the held-out speakers: python -m scripts.fit.validate_voices CLIPS"""
 
 import argparse
-import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import voice_clips
-import voice_trials
-from voice_clips import Clips, excerpt
 
-from longear.audio import RATE, Samples
+from longear.audio import RATE
 from longear.audio.operators import rms
 from longear.models.arrays import unit
-from longear.models.mel import log_mel
-from longear.models.voice import voice_frames
+from longear.models.voice import BUILT_IN, SpeakerEncoder, speaker_encoder
 from longear.tracks import edits, speakers
 from longear.tracks.records import Event
+from longear.tracks.speakers.embedding import Embedder
+from scripts.fit import trials as voice_trials
+from scripts.fit import voice_clips
+from scripts.fit.voice_clips import Clips, excerpt
+from scripts.measure.sounds import Tally
+from scripts.measure.speakers import by_time
 
-sys.path.append(str(Path(__file__).parents[1] / "measure"))
-from sounds import Tally
-from speakers import by_time
-
-Embed = Callable[[Samples], np.ndarray]
 CROP = slice(RATE // 2, RATE // 2 + 3 * RATE)
 CONVERSATIONS = [(people, seconds) for people in (1, 2, 3, 5) for seconds in (30, 30, 30, 240)] * 2
-
-
-def ours(samples: Samples) -> np.ndarray:
-    return voice_frames(log_mel(samples))[0].sum(0)
-
-
-def resemblyzer() -> Embed:
-    from resemblyzer import VoiceEncoder, preprocess_wav
-
-    encoder = VoiceEncoder("cpu", verbose=False)
-    return lambda samples: encoder.embed_utterance(preprocess_wav(samples))
 
 
 def equal_error_rate(scores: np.ndarray, same: np.ndarray) -> float:
@@ -44,7 +28,7 @@ def equal_error_rate(scores: np.ndarray, same: np.ndarray) -> float:
     return float(accepted[np.abs(accepted - rejected).argmin()])
 
 
-def verification(clips: Clips, name: str, embed: Embed) -> None:
+def verification(clips: Clips, encoder: SpeakerEncoder) -> None:
     """Every pair of 3 s crops from different clips; then with a bed 8 to 18 dB under one side."""
     rng = np.random.default_rng(0)
     takes = [
@@ -56,27 +40,28 @@ def verification(clips: Clips, name: str, embed: Embed) -> None:
         crop + bed * (rms(crop) / rms(bed) * 10 ** (-rng.uniform(8, 18) / 20))
         for crop, bed in zip(crops, beds, strict=True)
     ]
-    clean, noisy = (unit(np.array([embed(crop) for crop in side])) for side in (crops, bedded))
+    clean, noisy = (unit(np.array([*map(encoder.embed, side)])) for side in (crops, bedded))
     pairs = ~np.eye(len(crops), dtype=bool)
     same = (who[:, None] == who)[pairs]
     rates = [equal_error_rate((clean @ side.T)[pairs], same) for side in (clean, noisy)]
     print(
-        f"{name}: equal error rate {rates[0]:.1%} clean, {rates[1]:.1%} over a bed "
+        f"equal error rate {rates[0]:.1%} clean, {rates[1]:.1%} over a bed "
         f"({len(crops)} crops of {len(set(who))} speakers)"
     )
 
 
-def conversations(clips: Clips) -> None:
+def conversations(clips: Clips, encoder: SpeakerEncoder) -> None:
     rng = np.random.default_rng(0)
     trials = [voice_trials.conversation(clips, *shape, rng) for shape in CONVERSATIONS]
     trials += voice_trials.readings(clips.held_out, clips, rng)
-    heard = [trial.frames() for trial in trials]
+    heard = [(trial.frames(), Embedder(encoder, trial.blocks)) for trial in trials]
     for given in (False, True):
         scores = []
-        for trial, frames in zip(trials, heard, strict=True):
+        for trial, (frames, embed) in zip(trials, heard, strict=True):
             turns = [(utterance.span, utterance.speaker) for utterance in trial.speech]
             count = len({speaker for _, speaker in turns}) if given else None
-            scores.append(by_time(speakers.assign(frames, trial.speech, count)[0], turns))
+            spoken, _ = speakers.assign(frames, trial.speech, embed, count)
+            scores.append(by_time(spoken, turns))
         right, total = np.sum(scores, 0)
         print(f"count {'given' if given else 'found'}: confusion {1 - right / total:.1%}")
 
@@ -97,11 +82,9 @@ def planted(clips: Clips) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path, help="the folder that holds clips.tsv")
-    parser.add_argument("--resemblyzer", action="store_true", help="score that package as well")
+    parser.add_argument("--speaker-model", default=BUILT_IN)
     arguments = parser.parse_args()
-    loaded = voice_clips.load(arguments.clips)
-    verification(loaded, "longear", ours)
-    if arguments.resemblyzer:
-        verification(loaded, "Resemblyzer", resemblyzer())
-    conversations(loaded)
+    loaded, chosen = voice_clips.load(arguments.clips), speaker_encoder(arguments.speaker_model)
+    verification(loaded, chosen)
+    conversations(loaded, chosen)
     planted(loaded)

@@ -1,4 +1,4 @@
-"""Fit the weights that tell a fader from a voice: python scripts/fit/edits_levels.py CLIPS"""
+"""Fit the weights that tell a fader from a voice: python -m scripts.fit.edits.levels CLIPS"""
 
 import argparse
 import json
@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-import voice_clips
-import voice_trials
 from scipy.optimize import minimize
-from voice_trials import Trial
 
 from longear.tracks.edits import levels
 from longear.tracks.edits.gains import Spectra
 from longear.tracks.edits.stretches import span
+from scripts.fit import voice_clips
+from scripts.fit.trials import Trial, edited, lively, readings
 
 IOU = 0.3
 RIDGE = 2.0
@@ -22,10 +21,12 @@ AGAINST = ("spread", "colour")  # Whatever the trials suggest, these cannot spea
 
 def trials(clips: voice_clips.Clips) -> Iterator[Trial]:
     rng = np.random.default_rng(1)
-    for reading in voice_trials.readings(clips.voices, clips, rng):
-        yield reading
-        for kind in ("louder", "quieter") * 2:
-            yield voice_trials.edited(reading, kind, rng)
+    for reading in readings(clips.voices, clips, rng):
+        yield lively(reading, clips, rng)
+        yield lively(reading, clips, rng)
+        yield edited(reading, "louder", rng)
+        yield edited(reading, "quieter", rng)
+        yield edited(lively(reading, clips, rng), rng.choice(["louder", "quieter"]), rng)
 
 
 def examples(trials: Iterable[Trial]) -> Iterator[tuple[dict[str, float], bool]]:

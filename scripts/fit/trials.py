@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.signal import fftconvolve
-from voice_clips import Clips, excerpt
 
 from longear.audio import BLOCK_SECONDS, RATE, Block, Samples, operators
 from longear.audio.operators import Edit, rms
@@ -20,6 +19,7 @@ from longear.tracks.frames import Frames
 from longear.tracks.records import Tracks, Utterance, Word
 from longear.tracks.runs import runs
 from longear.tracks.speakers import measuring as speaker_measuring
+from scripts.fit.voice_clips import Clips, excerpt
 
 WORD = 0.3  # seconds
 DRIFT = 2.0  # dB between one chapter and the next, which no detector should take for an edit
@@ -36,13 +36,16 @@ class Trial:
     def tracks(self) -> Tracks:
         return Tracks(len(self.samples) / RATE, tuple(self.speech))
 
-    def frames(self) -> Frames:
-        blocks = []
+    def blocks(self) -> Iterator[Block]:
         for first in range(0, len(self.samples), BLOCK_SECONDS * RATE):
             samples = self.samples[first : first + BLOCK_SECONDS * RATE]
-            mel = log_mel(np.pad(samples, (0, -len(samples) % (RATE // 10))))
-            block = Block(first / RATE, samples, samples[None])
-            blocks.append(speaker_measuring.measure(block, mel) | edit_measuring.measure(mel))
+            yield Block(first / RATE, samples, samples[None])
+
+    def frames(self) -> Frames:
+        blocks = []
+        for block in self.blocks():
+            mel = log_mel(np.pad(block.samples, (0, -len(block.samples) % (RATE // 10))))
+            blocks.append(speaker_measuring.measure(block, len(mel)) | edit_measuring.measure(mel))
             blocks[-1]["speech"] = np.zeros(len(mel) // 10)  # Only the words show speech here.
         return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
@@ -81,6 +84,23 @@ def readings(
                 gain *= 10 ** (rng.normal(0, DRIFT) / 20)
                 takes += [(name, voices[name][i] * gain) for i in sitting]
         yield _with_bed(_joined(takes), clips, rng)
+
+
+def lively(reading: Trial, clips: Clips, rng: np.random.Generator) -> Trial:
+    """As people talk: some phrases are louder or softer, and some are another's, under one name."""
+    samples, strangers = reading.samples.copy(), list(clips.wild.values())
+    starts = [round(utterance.start * RATE) - TICK for utterance in reading.speech[1:]]
+    at, spread = 0, rng.uniform(2, 5)
+    while at < len(starts) - 3:
+        count = rng.integers(1, 4)
+        part = samples[starts[at] : starts[at + count]]
+        if rng.random() < 0.06:
+            other = np.resize(strangers[rng.integers(len(strangers))][0][RATE // 2 :], len(part))
+            part[:] = other * (rms(part) / (rms(other) + 1e-9))
+        if rng.random() < 0.5:
+            part *= 10 ** (rng.normal(0, spread) / 20)
+        at += count
+    return Trial(samples, reading.speech)
 
 
 def edited(trial: Trial, kind: operators.Kind, rng: np.random.Generator) -> Trial:
