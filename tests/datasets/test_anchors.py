@@ -12,6 +12,7 @@ import numpy as np
 import processes
 import pytest
 import talks
+from reviewing import accept
 from talks import contents, rows_in
 
 from longear import audio
@@ -114,6 +115,16 @@ def test_each_right_option_is_the_only_true_one(drawn):
         assert first.transcription == onward.options[onward.right]
         assert not any(other.overlap(first) for other in edits)
         assert not any(other.overlap(quotes[there.right]) for other in edits if other != edit)
+
+
+def test_options_quote_the_transcript_as_review_has_left_it(copy):
+    def options():
+        return [o[3:] for row in rows_in(copy / "metadata/chain/S.jsonl") for o in row["options"]]
+
+    misheard = options()[4]
+    accept(Review(copy), "tester", misheard, text=f"{misheard} Indeed.")
+    write_anchors(copy)
+    assert f"{misheard} Indeed." in options() and misheard not in options()
 
 
 def test_the_audio_changes_only_where_the_manifest_says(made):

@@ -7,6 +7,7 @@ import pytest
 import talks
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reviewing import accept
 from servers import serving
 from talks import rows_in
 
@@ -79,6 +80,22 @@ def test_each_level_and_dimension_gets_questions_that_the_bench_reads(folder):
     assert {item.label.weights for item in graded} == {(2, 1)}
     assert release.audio_of(chosen[0]) == folder.audio("talk")
     assert rows_in(folder.path / "metadata/rubric/S.jsonl")[0]["provenance"][0]["name"] == "mock"
+
+
+def test_the_model_reads_the_transcript_as_review_has_left_it(folder):
+    misheard = folder.annotation("talk").speech[3].transcription
+    accept(Review(folder.path), "tester", misheard, text="These are the true words.")
+    with serving(examiner()) as server:
+        write_questions(folder.path, ["accuracy"], llm=server.url)
+    shown = " ".join(request.text for request in server.requests)
+    assert "These are the true words." in shown and misheard not in shown
+
+
+def test_a_model_of_the_same_name_on_another_server_is_asked_afresh(folder):
+    with serving(examiner()) as one, serving(examiner()) as another:
+        for server in (one, another):
+            write_questions(folder.path, ["accuracy"], llm=server.url)
+    assert len(another.requests) == len(one.requests) > 0
 
 
 def test_a_judged_question_is_replaced_only_by_force(folder):

@@ -136,7 +136,7 @@ def test_two_processes_learn_what_one_does_from_the_same_batches(lessons, blank,
 def test_a_finished_run_is_left_alone_and_other_settings_need_fresh(train, tmp_path):
     first = train(tmp_path, steps=2)
     assert train(tmp_path, steps=2, progress=stopping_at(0), cache_gb=0) == first
-    with pytest.raises(InputError, match=r"other settings \(lora_rank\).*--fresh"):
+    with pytest.raises(InputError, match=r"whose lora_rank was 0, not 2.*--fresh"):
         train(tmp_path, steps=2, lora_rank=2)
     train(tmp_path, steps=2, lora_rank=2, fresh=True)
     assert not (tmp_path / "model.safetensors").exists()

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from longear.bench.items import Item
+from longear.bench.items import Item, Maker
 from longear.errors import InputError
 from longear.jobs.record_io import Record
 from longear.models import hub
@@ -73,10 +73,11 @@ class Experiment:
         options = self.options
         reads_index = not options.checkpoint and options.baseline in (None, "bm25")
 
-        def own(maker: str) -> bool:
-            return maker == options.llm_model or (reads_index and maker.startswith("longear "))
+        def own(maker: Maker) -> bool:
+            indexed = reads_index and maker.name.startswith("longear ")
+            return indexed or maker.name == options.llm_model
 
-        if not (count := sum(any(map(own, item.makers)) for item in items)):
+        if not (count := sum(any(map(own, item.makers + item.annotators)) for item in items)):
             return ""
         return (
             f"{count} of {len(items)} rows were labelled from the index or the model that "

@@ -1,14 +1,23 @@
 """One row of a benchmark, whichever release it came from."""
 
 import re
-from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, get_args
 
 from longear.errors import InputError
 from longear.span import Span
 
 TaskName = Literal["tag", "dac", "tac", "absent", "ads", "accuracy", "chain", "rubric"]
 TASKS: tuple[TaskName, ...] = get_args(TaskName)
+
+
+class Maker(NamedTuple):
+    by: str
+    name: str
+    seed: object = None
+
+    def __str__(self) -> str:
+        return f"{self.by}: {self.name}" + ("" if self.seed is None else f", seed {self.seed}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +51,12 @@ class Item:
     system: str = ""
     tools: Any = None
     """The row's own system prompt and tool schemas, if it has them. A checkpoint is given both."""
-    makers: frozenset[str] = frozenset()
-    """The rules and models that its `provenance` names, with those of its recording."""
+    makers: tuple[Maker, ...] = ()
+    """Who made the row, by its `provenance`."""
+    annotators: tuple[Maker, ...] = ()
+    """Who annotated its recording, likewise."""
+    verified: bool = False
+    """Whether a review's export marks it as accepted by a person."""
 
     @property
     def recording(self) -> str:
@@ -62,9 +75,16 @@ def recording_name(audio: str) -> str:
     return re.sub(r"^.*[/\\]|\.[A-Za-z]\w{1,3}$", "", audio)
 
 
-def makers_of(record: dict[str, Any]) -> frozenset[str]:
-    entries = given if isinstance(given := record.get("provenance"), list) else []
-    return frozenset(str(entry.get("name")) for entry in entries if isinstance(entry, dict))
+def makers_of(record: dict[str, Any]) -> tuple[Maker, ...]:
+    given = record.get("provenance")
+    entries = [e for e in given if isinstance(e, dict)] if isinstance(given, list) else []
+    return tuple(Maker(str(e.get("by")), str(e.get("name")), e.get("seed")) for e in entries)
+
+
+def credited(item: Item, record: dict[str, Any]) -> Item:
+    """`item`, with who made and who verified its row."""
+    names = record.get("verified_by")
+    return replace(item, makers=makers_of(record), verified=isinstance(names, list) and any(names))
 
 
 def facets(**values: object) -> dict[str, str]:

@@ -17,6 +17,7 @@ from typing import Any
 from longear import jobs
 from longear.errors import InputError, StoreError
 from longear.jobs import record_io
+from longear.jobs.ledgers import require_same
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,7 @@ class Output:
     def require_same(self, settings: dict[str, Any]) -> None:
         """Refuse to go on with a run that was started otherwise."""
         before = record_io.load(self._settings, dict) if self._settings.exists() else settings
-        if changed := [name for name in settings if settings[name] != before.get(name)]:
-            raise InputError(
-                f"{self.path} holds a run with other settings ({', '.join(changed)}); "
-                "give the same ones to go on with it, add --fresh, or choose another folder"
-            )
+        require_same(self.path, {name: before.get(name) for name in settings}, settings)
 
     def result(self) -> Trained | None:
         return record_io.load(self._result, Trained) if self._result.exists() else None

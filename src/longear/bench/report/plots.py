@@ -23,7 +23,7 @@ GREY = "#7b8594"  # legible on white and on black
 PANEL = (4.2, 2.8)  # inches
 ORDERED = ("duration", "position", "tier")  # These get lines, and other facets get bars.
 MOST_DOTS = 600
-MOST_UPRIGHT = 44  # characters of tick labels that fit side by side
+MOST_UPRIGHT = 48  # characters of tick labels that fit side by side
 
 Draw = Callable[[Axes], object]
 
@@ -85,7 +85,7 @@ def drift(rows: Sequence[Row], medians: Sequence[Cell | None], colour: str, axes
     reach = max(1000, 1.2 * np.abs(errors[:, 1]).max())
     axes.set_yscale("symlog", linthresh=10)
     axes.set(xlim=(0, 1), ylim=(-reach, reach), xticks=middles, xticklabels=POSITIONS)
-    axes.yaxis.set_major_formatter("{x:+g}")
+    axes.yaxis.set_major_formatter(lambda seconds, _: f"{seconds:+g}" if seconds else "0")
 
 
 def _values(cells: Sequence[Cell | None]) -> list[float]:

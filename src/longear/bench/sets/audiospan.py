@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from string import ascii_uppercase
 
-from longear.bench.items import Item, Rubric, TaskName, facets, makers_of
+from longear.bench.items import Item, Rubric, TaskName, credited, facets
 from longear.jobs import record_io
 from longear.jobs.record_io import Record, first
 from longear.reasoning.replies import without_letters
@@ -39,7 +39,7 @@ def _question(task: TaskName, tier: str, record: Record, where: str) -> Item:
         split=record.get("split"),
     )
     item = Item(task, name, where, str(record["audio_path"]), str(record["question"]), facets=about)
-    item = replace(item, makers=makers_of(record))
+    item = credited(item, record)
     if task == "rubric":
         return replace(item, label=_rubric(record))
     options = tuple(without_letters([str(option) for option in record["options"]]))

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from longear.bench.items import Item, TaskName, facets, makers_of, recording_name
+from longear.bench.items import Item, Maker, TaskName, credited, facets, makers_of, recording_name
 from longear.jobs import record_io
 from longear.jobs.record_io import Record
 from longear.span import Span
 
 TASKS: tuple[TaskName, ...] = ("tag", "dac", "tac")
 
-_Meta = tuple[float, dict[str, str], frozenset[str]]
+_Meta = tuple[float, dict[str, str], tuple[Maker, ...]]
 """A recording's duration, facets and makers."""
 
 
@@ -28,10 +28,8 @@ def read(folder: Path, notes: list[str]) -> Iterator[Item]:
     for item in _rows(folder, notes):
         if meta and item.recording not in meta:
             notes.append(f"{item.origin}: the recording {item.recording} is not in meta/")
-        duration, about, makers = meta.get(item.recording, (None, {}, frozenset[str]()))
-        yield replace(
-            item, duration=duration, facets=about | item.facets, makers=makers | item.makers
-        )
+        duration, about, makers = meta.get(item.recording, (None, {}, ()))
+        yield replace(item, duration=duration, facets=about | item.facets, annotators=makers)
 
 
 def turn(record: Record, role: str) -> str:
@@ -70,7 +68,7 @@ def _row(task: TaskName, record: Record, where: str) -> Item:
     about = facets(language=_language(where), kind=record.get("kind"), split=record.get("split"))
     item = Item(task, name, where, audio, prompt, (), label, exact_span(record), facets=about)
     tools = json.loads(given) if isinstance(given := record.get("tools"), str) else given
-    return replace(item, system=turn(record, "system"), tools=tools, makers=makers_of(record))
+    return replace(credited(item, record), system=turn(record, "system"), tools=tools)
 
 
 def _absent(record: Record, where: str) -> Item:

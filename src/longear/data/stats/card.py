@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from longear.bench.items import Maker
 from longear.bench.report.text import escaped, markdown_rows
 from longear.data.folder import SetFolder, is_set
 from longear.data.records import Annotation
 from longear.data.stats import tables
-from longear.data.stats.counts import UNSTATED, Stats, described
+from longear.data.stats.counts import UNSTATED, Stats
 from longear.data.wording import table
 from longear.errors import InputError
 from longear.jobs import record_io
@@ -52,7 +53,7 @@ def _annotators(annotations: Iterable[Annotation]) -> tuple[tables.Rows, int]:
     parts: dict[str, dict[str, None]] = defaultdict(dict)
     counts, indexed = Counter[str](), 0
     for annotation in annotations:
-        makers = {p: described(m.by, m.name, m.seed) for p, m in annotation.provenance.items()}
+        makers = {p: str(Maker(m.by, m.name, m.seed)) for p, m in annotation.provenance.items()}
         for part, maker in makers.items():
             parts[maker][part] = None
         counts.update(set(makers.values()))

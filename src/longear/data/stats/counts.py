@@ -13,8 +13,6 @@ from longear.bench.sets import lat, read_release
 from longear.data.folder import SetFolder, is_set
 from longear.data.splits import leaks
 from longear.errors import InputError
-from longear.jobs import record_io
-from longear.jobs.record_io import Record
 from longear.reasoning.replies import captions_in, spans_in
 from longear.span import Span
 
@@ -150,27 +148,12 @@ def _groups(pairs: Iterable[tuple[str, float]]) -> dict[str, Group]:
 
 
 def _provenance(items: Sequence[Item]) -> tuple[dict[str, dict[str, int]], dict[str, int]]:
-    """The readers pass over these fields, so each row is read again where it stands."""
-    places = {item.origin: _title(item).partition("-")[0] for item in items}
-    makers: dict[str, Counter[str]] = defaultdict(Counter)
-    verified = dict.fromkeys(sorted(set(places.values())), 0)
-    for path in sorted({place.rpartition(":")[0] for place in places}):
-        for place, record in record_io.records(Path(path), []):
-            if record and (task := places.get(place)):
-                for maker in _makers(record):
-                    makers[maker][task] += 1
-                names = record.get("verified_by")
-                verified[task] += isinstance(names, list) and any(names)
-    return {maker: dict(tasks) for maker, tasks in sorted(makers.items())}, verified
-
-
-def _makers(record: Record) -> set[str]:
-    given = record.get("provenance")
-    entries = (
-        [entry for entry in given if isinstance(entry, dict)] if isinstance(given, list) else []
+    makers, verified = defaultdict[str, Counter[str]](Counter), Counter[str]()
+    for item in items:
+        task = _title(item).partition("-")[0]
+        verified[task] += item.verified
+        for maker in set(map(str, item.makers)) or {UNSTATED}:
+            makers[maker][task] += 1
+    return {maker: dict(tasks) for maker, tasks in sorted(makers.items())}, dict(
+        sorted(verified.items())
     )
-    return {described(e.get("by"), e.get("name"), e.get("seed")) for e in entries} or {UNSTATED}
-
-
-def described(by: object, name: object, seed: object) -> str:
-    return f"{by}: {name}" + ("" if seed is None else f", seed {seed}")
