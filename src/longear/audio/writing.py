@@ -32,12 +32,14 @@ def wav_bytes(samples: Samples) -> bytes:
     return buffer.getvalue()
 
 
-def mp3_bytes(samples: Samples) -> bytes:
-    """Mono samples at `RATE` as an MP3 file of 8 kB a second."""
+def mp3_bytes(samples: Samples, bit_rate: int = 64_000) -> bytes:
+    """Mono samples at `RATE` as an MP3 file."""
     buffer = io.BytesIO()
     with av.open(buffer, "w", "mp3") as container:
-        # Below 32 kHz, PyAV 19 writes a header that makes players start 30 ms late.
-        stream = container.add_stream("libmp3lame", 32_000, layout="mono", bit_rate=64_000)
+        # Below 32 kHz, PyAV 19 writes a header that makes players start 30 ms late. But
+        # at that rate, MP3 has no bit rate under 32 kbit/s.
+        rate = 32_000 if bit_rate >= 32_000 else RATE
+        stream = container.add_stream("libmp3lame", rate, layout="mono", bit_rate=bit_rate)
         assert isinstance(stream, av.AudioStream)
         packed = np.clip(samples if len(samples) else np.zeros(1, np.float32), -1, 1)[None]
         frame = av.AudioFrame.from_ndarray(packed, "flt", "mono")

@@ -91,7 +91,7 @@ def test_a_real_model_captions_a_span_and_answers_within_the_budget(heard: Heard
     assert any(citation.overlap(Span(108, 113)) for citation in answer.citations)
 
 
-def test_grounding_by_a_real_model_ends_at_the_planted_sentence(heard: Heard, url: str) -> None:
+def test_whatever_a_real_model_writes_a_guess_is_the_planted_sentence(heard, url) -> None:
     thinking = reasoner(heard, url, Settings(3, timeline=False))
     best, *_ = thinking.find("the keeper lights the lamp", guess=True)
     assert best.covers(110) and TARGET in best.text and best.duration < 60

@@ -1,14 +1,13 @@
 """Audio for a request, within the limits that servers set."""
 
-import io
 import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-import av
 import numpy as np
 
-from longear.audio import RATE, Samples, wav_bytes
+from longear.audio import wav_bytes
+from longear.audio.writing import mp3_bytes
 from longear.errors import InputError
 from longear.models.chat.messages import Clip, Part
 from longear.reasoning import Heard
@@ -58,18 +57,9 @@ def long_audio(heard: Heard, span: Span) -> list[Part]:
             f"{format_time(span.duration)} of audio is more than the {most} that one request "
             "holds; use --listen propose or --listen scan"
         )
-    clips = {part: _mp3(heard.read(part), fitting[0]) for part in pieces(span, LONGEST)}
+    clips = {
+        part: Clip(mp3_bytes(heard.read(part), fitting[0]), "mp3") for part in pieces(span, LONGEST)
+    }
     if len(clips) == 1:
         return list(clips.values())
     return [part for s, clip in clips.items() for part in (prompt("clip", span=s.clock()), clip)]
-
-
-def _mp3(samples: Samples, bit_rate: int) -> Clip:
-    buffer = io.BytesIO()
-    with av.open(buffer, "w", format="mp3") as container:
-        stream = container.add_stream("mp3", RATE, layout="mono", bit_rate=bit_rate)
-        assert isinstance(stream, av.AudioStream)
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "fltp", "mono")
-        frame.sample_rate = RATE
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-    return Clip(buffer.getvalue(), "mp3")
