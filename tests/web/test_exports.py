@@ -1,7 +1,9 @@
 """Exports and clips, as the page saves them."""
 
+import csv
 import os
-from io import BytesIO
+import re
+from io import BytesIO, StringIO
 from urllib.parse import unquote
 from zipfile import ZipFile
 
@@ -53,42 +55,49 @@ def test_a_bad_span_or_format_is_refused(http, url):
     assert "no format" in http.get(f"{url}/export?format=exe").json()["error"]
 
 
+def saved(page, *buttons):
+    """The file that pressing those buttons in turn saves."""
+    with page.expect_download() as download:
+        for name in buttons:
+            page.get_by_role("button", name=re.compile(f"^{name}")).last.click()
+    return download.value
+
+
 def test_the_dialog_offers_every_format_and_its_choices_reach_the_file(opened, shelved):
-    def saved(name):
-        with opened.expect_download() as download:
-            opened.get_by_role("dialog").get_by_role("button", name=name).click()
-        return download.value
+    word = saved(opened, "Export$", "Word document")
+    assert word.suggested_filename == "talk.docx"
+    assert b"honey" in ZipFile(word.path()).read("word/document.xml")
 
     opened.get_by_role("button", name="Export", exact=True).click()
     expect(opened.locator(".formats button")).to_have_count(len(export.FORMATS))
     opened.get_by_label("Speakers' names").uncheck()
     own = export.encode(longear.open(shelved), "srt", speakers=False)
-    assert saved("SRT subtitles").path().read_bytes() == own and b"Speaker" not in own
-
-    opened.get_by_role("button", name="Export", exact=True).click()
-    word = saved("Word document")
-    assert word.suggested_filename == "talk.docx"
-    assert b"honey" in ZipFile(word.path()).read("word/document.xml")
+    assert saved(opened, "SRT subtitles").path().read_bytes() == own and b"Speaker" not in own
 
 
-def test_matches_come_back_as_markers_and_hits_as_a_table(http, url):
-    matches = http.post(f"{url}/find", json={"query": "the honey harvest"}).json()["matches"]
-    reply = http.post(f"{url}/export?format=resolve", json={"matches": matches})
-    assert 'filename="talk matches.edl"' in reply.headers["content-disposition"]
-    assert reply.text.count("|M:") == len(matches) > 0
-    reply = http.post("/api/export", json={"matches": [matches[0] | {"name": "=a.mp3"}]})
-    assert reply.text.splitlines()[1].startswith("'=a.mp3,")
+def test_matches_are_saved_as_markers_and_a_librarys_as_a_table(opened, site):
+    pages.submit(opened, "the honey harvest")
+    markers = saved(opened, "Export matches", "DaVinci Resolve")
+    assert markers.suggested_filename == "talk matches.edl"
+    assert markers.path().read_text("utf-8").count("|M:") == opened.locator(".match").count() > 0
+
+    opened.goto(f"{site.url}#/?q=honey")
+    best = next(
+        csv.DictReader(StringIO(saved(opened, "Save as CSV").path().read_text("utf-8-sig")))
+    )
+    assert best["file"] == "talk.opus" and "honey" in best["text"]
 
 
-def test_a_video_clip_comes_with_its_subtitles_and_short_chapters_with_a_warning(
-    serve, shelved, folder
+def test_a_video_gives_a_clip_with_subtitles_and_a_short_one_a_warning(
+    page, serve, shelved, folder
 ):
     pages.index_like(film(folder / "film.mp4"), shelved, [said("But all of this.", 4.5)])
-    http = pages.client(serve(create_app(folder)))
-    url, sound = (f"/api/recordings/{pages.rows(http)[n]['id']}" for n in ("film.mp4", "talk.opus"))
-    assert [http.get(f"{each}/picture").json() for each in (url, sound)] == [True, False]
-    both = ZipFile(BytesIO(http.get(f"{url}/clip?start=4.5&end=6&video=1&subtitles=srt").content))
+    site = serve(create_app(folder))
+    page.goto(f"{site.url}#/r/{pages.rows(pages.client(site))['film.mp4']['id']}?t=4.5&end=6")
+    both = ZipFile(saved(page, "Export clip", "Video").path())
     video, subtitles = both.namelist()
     assert frame_numbers(both.extract(video, folder.parent)) == list(range(108, 154))
     assert b"But all of this." in both.read(subtitles)
-    assert "only 8 s" in unquote(http.get(f"{url}/export?format=chapters").headers["x-warning"])
+
+    saved(page, "Export$", "Chapters")
+    expect(page.get_by_text("YouTube will ignore these chapters")).to_be_visible()

@@ -2,7 +2,7 @@
 
 import { get, request } from "../api.js";
 import { button, el } from "../dom.js";
-import { complain, dialog, sentence, toast } from "../notices.js";
+import { complain, dialog, sentence, toast, whileBusy } from "../notices.js";
 
 const TRANSCRIPTS = {
   docx: ["Word document", "Summary, chapters and transcript"],
@@ -96,10 +96,11 @@ function choose(title, content) {
 /** A row of checkboxes, and a function that gives their states by name. */
 function checkboxes(options) {
   const inputs = {};
+  const row = { display: "flex", "align-items": "center", gap: "4px" };
   const labels = Object.entries(options).map(([name, [label, checked]]) =>
-    el("label", {}, (inputs[name] = el("input", { type: "checkbox", checked })), " ", label),
+    el("label", { style: row }, (inputs[name] = el("input", { type: "checkbox", checked })), label),
   );
-  const style = { display: "flex", "flex-wrap": "wrap", gap: "4px 16px" };
+  const style = { ...row, "flex-wrap": "wrap", gap: "0 16px" };
   return [
     el("div", { role: "group", "aria-label": "Include", style }, labels),
     () => Object.fromEntries(Object.keys(inputs).map((name) => [name, inputs[name].checked])),
@@ -109,11 +110,10 @@ function checkboxes(options) {
 function choices(formats, save) {
   const choice = ([key, [name, purpose]]) =>
     button([el("b", {}, name), el("span", { class: "muted" }, purpose)], async (event) => {
-      const pressed = event.currentTarget;
-      if (pressed.ariaBusy) return;
-      pressed.ariaBusy = true;
-      await save(key);
-      pressed.closest("dialog").close();
+      const box = event.currentTarget.closest("dialog");
+      event.currentTarget.ariaBusy = true;
+      await whileBusy(box, save(key));
+      box.close();
     });
   return el("div", { class: "formats" }, Object.entries(formats).map(choice));
 }
