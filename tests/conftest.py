@@ -14,6 +14,9 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # The same weights are converted to several forms, and read by the reference implementations.
 os.environ.setdefault("LONGEAR_KEEP_DOWNLOADS", "1")
+# A tenth of the default reader, and no writer. Tests of what the models write choose their own.
+os.environ["LONGEAR_READER"] = "google/flan-t5-small"
+os.environ["LONGEAR_WRITER"] = "none"
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +24,6 @@ def home(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPat
     """An empty index for each test. Converted models stay in the user's cache, and are shared."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("LONGEAR_HOME", str(folder))
-    monkeypatch.setenv("LONGEAR_READER", "google/flan-t5-small")  # a third of the default's size
     return folder
 
 

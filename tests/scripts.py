@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from longear.reasoning import Heard, Reasoner, Settings
-from longear.thinkers.builtin import BuiltinThinker
+from longear.thinkers.builtin import BuiltinThinker, Models
 from longear.tracks.records import Tracks, Utterance, Word
 
 
@@ -27,6 +27,6 @@ def heard(tracks: Tracks) -> Heard:
     return Heard(tracks, lambda span: np.zeros(round(span.duration * 16_000), np.float32))
 
 
-def reasoner(tracks: Tracks, **settings) -> Reasoner:
+def reasoner(tracks: Tracks, models: Models | None = None, **settings) -> Reasoner:
     recording = heard(tracks)
-    return Reasoner(recording, BuiltinThinker(recording), Settings(**settings))
+    return Reasoner(recording, BuiltinThinker(recording, models=models), Settings(**settings))

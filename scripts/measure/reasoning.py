@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 import longear
-from longear.models.reader import READER, Reader
 from longear.reasoning import Heard, Reasoner, Settings
 from longear.search.speech import FOUND
 from longear.span import Span
@@ -125,16 +124,6 @@ def interview(folder: Path) -> None:
         print(f"interview: {name:29}{percent(values)}")
 
 
-def reader_unaided(folder: Path) -> None:
-    """How much of the reader's accuracy the options alone give away."""
-    reader, right = Reader(READER), []
-    for row in rows(folder / "metadata/accuracy/S.jsonl"):
-        if row["question_profile"]["dimension"] == "content":
-            choice = reader("", row["question"], [option[3:] for option in row["options"]]).argmax()
-            right.append(row["options"][choice].startswith(row["correct_option"]))
-    print(f"content, the reader given no passage    {percent(right)}")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path)
@@ -143,4 +132,3 @@ if __name__ == "__main__":
     joined(folder, english)
     sounds_named(folder, english)
     interview(folder)
-    reader_unaided(folder)

@@ -37,6 +37,7 @@ app = typer.Typer(
 for command in (
     indexing.index,
     queries.timeline,
+    queries.summary,
     finding.find,
     queries.caption,
     queries.ask,

@@ -11,20 +11,39 @@ import typer
 from longear.cli.opening import open_to_query
 from longear.cli.options import HEARING, THINKING, AsJson, File, ShowTrace, with_options
 from longear.cli.output import note, print_json, print_rows, printable
+from longear.cli.progress import progress_bars
 from longear.span import parse_span
 
 if TYPE_CHECKING:
-    from longear.reasoning import Caption, Match, Section, Trace
+    from longear.reasoning import Caption, Match, Point, Section, Trace
 
 
 @with_options(HEARING, THINKING)
 def timeline(file: File, as_json: AsJson = False, *, options: dict[str, Any]) -> None:
-    """Show the recording's few main sections."""
-    sections = open_to_query(file, options).timeline()
-    if as_json:
-        print_json(sections)
-    else:
+    """Show the recording's sections, with their titles."""
+    recording = open_to_query(file, options)
+    with progress_bars(file.name) as progress:
+        sections = recording.timeline(progress)
+    if not print_as_data(sections, None, as_json):
         _print_texts(sections)
+
+
+@with_options(HEARING)
+def summary(
+    file: File,
+    words: Annotated[
+        int | None, typer.Option(metavar="N", min=10, help="The most words. 200 for half an hour.")
+    ] = None,
+    as_json: AsJson = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Sum up the recording in timed points, for show notes or minutes."""
+    recording = open_to_query(file, options)
+    with progress_bars(file.name) as progress:
+        points = recording.summary(words, progress)
+    if not print_as_data(points, None, as_json):
+        _print_texts(points)
 
 
 @with_options(HEARING, THINKING)
@@ -41,7 +60,8 @@ def caption(
     """Describe what is heard, passage by passage or in one span."""
     span = None if at is None else parse_span(at)
     reasoner = open_to_query(file, options).reasoner
-    captions = reasoner.captions() if span is None else reasoner.describe(span)
+    with progress_bars(file.name) as progress:
+        captions = reasoner.captions(None, progress) if span is None else reasoner.describe(span)
     if not print_as_data(captions, captions.trace if trace else None, as_json):
         _print_texts(captions)
 
@@ -98,7 +118,7 @@ def _print_trace(trace: "Trace") -> None:
     print()
 
 
-def _print_texts(entries: Iterable["Section | Caption"]) -> None:
+def _print_texts(entries: Iterable["Section | Caption | Point"]) -> None:
     print_rows([(entry.clock(), entry.text) for entry in entries], ("cyan",))
 
 

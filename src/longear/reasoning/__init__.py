@@ -3,7 +3,7 @@
 from longear.reasoning.heard import Crop, Heard, Notes
 from longear.reasoning.loop import NoAnswer, Settings, Thinker
 from longear.reasoning.reasoner import Reasoner
-from longear.reasoning.results import Caption, Reply, Section
+from longear.reasoning.results import Caption, Point, Reply, Section
 from longear.reasoning.tasks import DenseCaptioning, Grounding, Question, TargetedCaptioning, Task
 from longear.reasoning.timeline import section_range
 from longear.reasoning.trajectory import Answer, Move, Step, Trace, Traced, Trajectory
@@ -20,6 +20,7 @@ __all__ = [
     "Move",
     "NoAnswer",
     "Notes",
+    "Point",
     "Question",
     "Reasoner",
     "Reply",

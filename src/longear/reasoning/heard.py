@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from longear.jobs import Ledger
+from longear.reasoning.results import Section
 from longear.span import Span
 from longear.tracks.records import Tracks
 
@@ -24,6 +25,8 @@ class Heard:
     read: Callable[[Span], NDArray[np.float32]]
     """The samples of a span: mono, 16 kHz."""
     notes: Notes = field(default_factory=dict)
+    chapters: tuple[Section, ...] = ()
+    """The file's own, if it has any: in order, and covering it. They are then the timeline."""
 
     @property
     def whole(self) -> Span:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from longear.errors import InputError, ModelError
+from longear.jobs import Progress, no_progress
 from longear.reasoning.heard import Heard
 from longear.reasoning.loop import Checked, Settings, Thinker, think_crop_answer
 from longear.reasoning.results import Caption, Section
@@ -42,12 +43,18 @@ class Reasoner:
         matches, trajectory = self._run(task, task.check)
         return Traced(matches, (trajectory,))
 
-    def captions(self, span: Span | None = None) -> Traced[Caption]:
+    def captions(
+        self, span: Span | None = None, progress: Progress = no_progress
+    ) -> Traced[Caption]:
         """Dense captions of `span` or of the whole, written section by section."""
         parts = self._context or [self.heard.whole]
         span = span or self.heard.whole
         tasks = [DenseCaptioning(part.span.clip(span)) for part in parts if part.overlap(span)]
-        runs = [self._run(task, task.check) for task in tasks]
+        runs = []
+        for task in tasks:
+            progress("Captioning", task.span.start - span.start, span.duration)
+            runs.append(self._run(task, task.check))
+        progress("Captioning", span.duration, span.duration)
         captions = (caption for found, _ in runs for caption in found)
         return Traced(captions, tuple(trajectory for _, trajectory in runs))
 
@@ -72,7 +79,8 @@ class Reasoner:
     @cached_property
     def _timeline(self) -> tuple[Section, ...]:
         whole = self.heard.whole
-        sections = apart([section.clip(whole) for section in self.thinker.timeline()])
+        drawn = self.heard.chapters or self.thinker.timeline()
+        sections = apart([section.clip(whole) for section in drawn])
         if not sections:
             raise ModelError("the thinker drew no section within the recording; use another model")
         return tuple(sections)

@@ -21,6 +21,13 @@ class Caption(Span):
 
 
 @dataclass(frozen=True, slots=True)
+class Point(Span):
+    """One point of a summary, and the span that supports it."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     """A thinker's answer to a question."""
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from longear import audio
 from longear.errors import InputError
@@ -18,6 +18,7 @@ from longear.reasoning import (
     Grounding,
     Heard,
     Match,
+    Point,
     Reasoner,
     Section,
     Settings,
@@ -38,6 +39,9 @@ from longear.thinkers.factory import ThinkerMaker, admit, thinker_maker
 from longear.tracks.labels import Track
 from longear.tracks.records import Event, Tracks, Utterance
 from longear.tracks.sounds import cut
+
+if TYPE_CHECKING:
+    from longear.thinkers.builtin.writing import Writing
 
 
 def open(
@@ -145,13 +149,29 @@ class Recording:
         """Who speaks, in order of appearance."""
         return speakers_in(self.tracks)
 
-    def timeline(self) -> list[Section]:
-        """A few titled sections that cover the recording."""
-        return self.reasoner.timeline()
+    def timeline(self, progress: Progress = no_progress) -> list[Section]:
+        """Titled sections that cover the recording: the file's own chapters, if it has any."""
+        if self.heard.chapters or not self._builtin:
+            return self.reasoner.timeline()
+        return self._writing.chapters(progress)
 
-    def captions(self) -> Traced[Caption]:
-        """Dense captions, in order and not overlapping."""
-        return self.reasoner.captions()
+    def titles(self, spans: Sequence[Span], progress: Progress = no_progress) -> list[str]:
+        """A title for each span, written as those of the built-in timeline are."""
+        return self._writing.titles(spans, progress)
+
+    def summary(self, words: int | None = None, progress: Progress = no_progress) -> list[Point]:
+        """Timed points that cover the recording, in at most so many `words`: 200 or so if None."""
+        return self._writing.summary(self.heard.whole, words, progress)
+
+    def captions(
+        self, span: Span | None = None, *, quick: bool = False, progress: Progress = no_progress
+    ) -> Traced[Caption]:
+        """Dense captions, in order and not overlapping. `quick` ones use no local model."""
+        if quick and self._builtin:
+            from longear.thinkers.builtin import BuiltinThinker
+
+            return Reasoner(self.heard, BuiltinThinker(self.heard)).captions(span)
+        return self.reasoner.captions(span, progress)
 
     def describe(self, start: float | str, end: float | str) -> Caption:
         """One caption for that span, set in the timeline's context. A time may be `"12:30"`."""
@@ -284,6 +304,19 @@ class Recording:
             settings = Settings(self.options.steps) if self.options.steps else Settings()
             reading.reasoner = Reasoner(heard, self._make_thinker(heard), settings)
         return reading.reasoner
+
+    @property
+    def _builtin(self) -> bool:
+        return not (self.options.server or self.options.checkpoint or self.options.baseline)
+
+    @property
+    def _writing(self) -> "Writing":
+        from longear.thinkers.builtin import BuiltinThinker, Models
+
+        thinker = self.reasoner.thinker
+        if not isinstance(thinker, BuiltinThinker):
+            thinker = BuiltinThinker(self.heard, models=Models.local())
+        return thinker.writing
 
     def _current(self) -> _Reading:
         revision, reading = self.entry.revision, self._reading

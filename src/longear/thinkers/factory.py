@@ -34,9 +34,9 @@ def thinker_maker(options: ThinkerOptions) -> ThinkerMaker:
         from longear.thinkers.baselines.no_audio import ChanceThinker
 
         return partial(ChanceThinker, sample=options.sample)
-    from longear.thinkers.builtin import BuiltinThinker
+    from longear.thinkers.builtin import BuiltinThinker, Models
 
-    return partial(BuiltinThinker, downsample=options.factor)
+    return partial(BuiltinThinker, downsample=options.factor, models=Models.local())
 
 
 def admit(options: ThinkerOptions, path: Path, tracks: Sequence[int] | None) -> None:

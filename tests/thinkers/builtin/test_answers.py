@@ -1,5 +1,8 @@
 import pytest
 
+from longear.tracks.records import Tracks
+from scripts import reasoner, utterance
+
 
 @pytest.mark.parametrize(
     ("question", "words", "cited"),
@@ -15,14 +18,12 @@ import pytest
         ("Who says that a wasp chased them?", "Speaker 1", 1),
         ("Who speaks first?", "Speaker 1, at 00:09", 1),
         ("Which speaker talks second?", "Speaker 2, at 00:17", 1),
-        ("Who talks the most?", "Speaker", 2),
         ("What is said just before the second crow?", "lime trees", 1),
         ("What sound comes after the door?", "A crow cawing (01:42)", 1),
         ("Which comes first, the rain or the door?", "door (01:10)", 2),
         ("What is the part around 1:40 about?", "ees", 1),
         ("How much time passes between the door and the second crow?", "30.5 s", 1),
         ("What is in the background while he talks about the mountains?", "Rain", 1),
-        ("What is this recording about?", "icycle", 3),
         ("Are there any edits?", "Yes, at 01:52", 1),
         ("Which comes first, the bicycle trip or the bees?", "bees", 2),
         ("2分30秒在说什么", "nine hundred miles", 1),
@@ -48,9 +49,9 @@ def test_a_question_of_the_tracks_is_answered_with_citations(podcast, question, 
         ("How many jars of honey did she collect?", 95),
     ],
 )
-def test_an_open_question_gets_passages_and_is_not_called_settled(podcast, question, time):
+def test_without_a_reader_an_open_question_gets_unsettled_passages(podcast, question, time):
     answer = podcast.ask(question)
-    assert not answer.settled and "cannot settle" in answer.text
+    assert not answer.settled and "No reading model" in answer.text
     assert answer.citations[0].covers(time)
 
 
@@ -107,14 +108,18 @@ def test_a_choice_that_the_tracks_do_not_decide_says_so(podcast):
     assert not podcast.ask("Which sound is heard?", ["a siren", "a cow"]).settled
 
 
-@pytest.mark.parametrize(
-    ("reader", "note"), [("none", "switched off"), ("no such model", "neither")]
-)
-def test_without_the_reader_a_choice_is_still_made_and_says_so(podcast, monkeypatch, reader, note):
-    monkeypatch.setenv("LONGEAR_READER", reader)
+def test_without_a_reader_a_choice_is_still_made_but_not_settled(podcast):
     answer = podcast.ask("Who fixed the chain?", ["A policeman", "A former schoolteacher"])
     assert (answer.choice, answer.settled) == (1, False)
-    assert note in answer.trace[0].steps[-1].move.thought
+
+
+@pytest.mark.parametrize("talkative", ["Speaker 1", "Speaker 2"])
+def test_who_talks_most_goes_by_time_and_not_by_turns(talkative):
+    other = "Speaker 1" if talkative == "Speaker 2" else "Speaker 2"
+    brief = [utterance(time, time + 1, "Yes, go on.", other) for time in (0, 2, 4)]
+    talk = reasoner(Tracks(20.0, (*brief, utterance(6, 19, "It is a long story.", talkative))))
+    assert talk.ask("Who talks the most?").text == f"{talkative}."
+    assert talk.ask("Who speaks least?").text == f"{other}."
 
 
 def test_a_chinese_question_of_content_is_matched_with_its_passage(news):

@@ -9,7 +9,7 @@ from longear.errors import StoreError
 from longear.reasoning import Reasoner
 from longear.span import Span
 from longear.thinkers.builtin import BuiltinThinker
-from longear.thinkers.builtin.titles import Context
+from longear.thinkers.builtin.keywords import Context
 from longear.tracks.records import Event, Tracks
 from scripts import read_out, reasoner
 
@@ -50,13 +50,13 @@ def test_captions_name_each_sound_and_background(podcast, podcast_tracks):
 def test_a_span_is_described_turn_by_turn(podcast):
     (caption,) = podcast.describe(Span(91, 97))
     assert caption.text == (
-        "A man asks about honey: “How much honey do they make?” "
-        "A woman answers: “Last year we collected forty jars of honey.”"
+        "Speaker 1 asks about honey: “How much honey do they make?” "
+        "Speaker 2 answers: “Last year we collected forty jars of honey.”"
     )
 
 
 def test_a_caption_names_what_its_section_dwells_on(podcast):
-    assert podcast.describe(Span(110, 128))[0].text.startswith("A woman talks about the bees")
+    assert podcast.describe(Span(110, 128))[0].text.startswith("Speaker 2 talks about the bees")
 
 
 @pytest.mark.parametrize("name", ["Ada", "Speaker Hoyle"])

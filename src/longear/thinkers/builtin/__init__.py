@@ -1,10 +1,11 @@
-"""The built-in thinker: no language model, only the tracks and a sentence embedder."""
+"""The built-in thinker: the tracks, the search engine and two small local language models."""
 
 from longear import jobs
 from longear.reasoning import Heard
+from longear.thinkers.builtin.prompting import Models
 from longear.thinkers.builtin.thinker import BuiltinThinker
 
-__all__ = ["BuiltinThinker", "prepare"]
+__all__ = ["BuiltinThinker", "Models", "prepare"]
 
 
 def prepare(

@@ -17,9 +17,7 @@ from longear.tracks.records import Word, join_words
 WHOLE_SENTENCE = 22  # words; a longer sentence may be quoted in part
 SHORTEST_CLAUSE = 7  # words
 BRIEF_REPLY = 8  # words: an answer this short is quoted with its question or not at all
-MOST_STRETCHES = 300  # considered in pairs
-# Cosine given up so that a quotation reads well: for leaving words out, and for cutting a sentence.
-SPLICE, RAGGED = 0.01, 0.005
+RAGGED = 0.005  # cosine given up for not cutting a sentence
 
 _CLAUSE_END = re.compile(r"[,;:，；：]\W*$")
 _FRAME = r"^(?:{acknowledgement}[,.，]\s*)+(?=\w)|{hesitation}[,.，]?\s*"
@@ -66,35 +64,21 @@ def _groups(transcript: Transcript, span: Span, longest: int) -> list[list[Excer
     return groups
 
 
-def _choose(groups: Sequence[Sequence[Excerpt]], budget: int) -> list[int]:
-    """One unbroken stretch of the groups, or two if that is clearly better."""
+def _choose(groups: Sequence[Sequence[Excerpt]], budget: int) -> range:
+    """The unbroken stretch of the groups that is closest in meaning to them all."""
     sizes = np.cumsum([0, *(sum(len(words(c.text)) for c in group) for group in groups)])
     if sizes[-1] <= budget:
-        return list(range(len(groups)))
+        return range(len(groups))
     vectors = np.array([sum(clause.vector for clause in group) for group in groups])
     sums, whole = np.cumsum([0 * vectors[0], *vectors], 0), unit(vectors.sum(0))
     ragged = np.array([*(not group[0].opens for group in groups), False]) * RAGGED
     stops = np.searchsorted(sizes, sizes + budget, "right")
     blocks = [(a, b) for a in range(len(groups)) for b in range(a + 1, stops[a])]
     if not blocks:
-        return []
+        return range(0)
     first, stop = np.array(blocks).T
-    kept = np.argsort(-(unit(sums[stop] - sums[first]) @ whole))[:MOST_STRETCHES]
-    first, stop = first[kept], stop[kept]
-    blocked, size, cost = (
-        sums[stop] - sums[first],
-        sizes[stop] - sizes[first],
-        ragged[first] + ragged[stop],
-    )
-    products, along = blocked @ blocked.T, blocked @ whole
-    squares = np.diag(products)
-    norms = np.sqrt((squares[:, None] + squares + 2 * products).clip(1e-9))
-    fits = (along[:, None] + along) / norms
-    pairs = (stop[:, None] < first) & (size[:, None] + size <= budget)
-    worth = np.where(pairs, fits - SPLICE - cost[:, None] - cost, -np.inf)
-    np.fill_diagonal(worth, np.diag(fits) - cost)
-    chosen = np.unravel_index(worth.argmax(), worth.shape)
-    return sorted({index for block in chosen for index in range(first[block], stop[block])})
+    fits = unit(sums[stop] - sums[first]) @ whole - ragged[first] - ragged[stop]
+    return range(*blocks[fits.argmax()])
 
 
 def _clauses(transcript: Transcript, row: int, span: Span, longest: int) -> Iterator[Excerpt]:

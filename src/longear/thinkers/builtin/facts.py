@@ -1,105 +1,155 @@
 """What the tracks hold on each kind of question, as spans."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from longear.reasoning import Match, Section
-from longear.search.engine import Search
-from longear.search.plan import Plan, Relation, Said, Sound, has_subject, speech_at
-from longear.search.speech import FOUND
+from longear.search.document import Document, events
+from longear.search.engine import Engine
+from longear.search.plan import Clock, Plan, Relation, Sound, Speech, has_subject
+from longear.search.results import FOUND
 from longear.span import Span
-from longear.text.lexical import content, cue, tidy, without
-from longear.thinkers.builtin.questions import Ask
+from longear.text.lexical import content, cue, stems, tidy, without, words
 
 MOMENT = 60.0  # seconds; what something shorter "is about" is the section around it
 
 
 @dataclass(frozen=True)
 class Facts:
-    search: Search
-    timeline: Sequence[Section]
+    document: Document
+    timeline: Sequence[Section] = ()
+    language: str = "en"
+    """Events are named in it."""
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine([self.document])
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Those that are heard somewhere."""
+        return sorted({event.label for event in events(self.document.tracks)})
+
+    def hears(self, sound: Sound) -> bool:
+        return any(label in self.labels for label in sound.labels)
+
+    def says(self, text: str) -> bool:
+        """Whether each content word of `text` is spoken somewhere."""
+        return set(content(text)) <= self._vocabulary
+
+    def candidates(self, plan: Plan) -> list[Match]:
+        """Best first, however poor."""
+        return [result.match for result in self.engine.run(plan, self.language)]
+
+    def found(self, plan: Plan) -> list[Match]:
+        return [match for match in self.candidates(plan) if match.score >= FOUND]
 
     def every(self, plan: Plan) -> list[Match]:
         """Every occurrence, or the one that the plan counts to, in time order."""
-        return sorted(self.search.found(replace(plan, every=True)), key=lambda match: match.span)
+        return sorted(self.found(replace(plan, every=True)), key=lambda match: match.span)
 
     def places(self, plan: Plan) -> list[Match]:
         """The passage on a subject, or every occurrence of anything else."""
-        return self.search.found(plan)[:1] if has_subject(plan) else self.every(plan)
+        return self.found(plan)[:1] if has_subject(plan) else self.every(plan)
 
-    def counted(self, ask: Ask) -> list[Match]:
-        return (
-            self.speakers() if ask.kind == "voices" else self.every(replace(ask.plan, place=None))
-        )
+    def counted(self, plan: Plan) -> list[Match]:
+        """Every occurrence. A sentence is there as often as it has the words."""
+        target, plan = plan.target, replace(plan, place=None)
+        if not (isinstance(target, Speech) and target.text):
+            return self.every(plan)
+        sentences = self.every(replace(plan, target=replace(target, verbatim=True)))
+        return [match for match in sentences for _ in range(times_said(target, match.text))]
 
-    def measured(self, ask: Ask) -> list[Match]:
+    def lasting(self, plan: Plan) -> list[Match]:
         """The spans whose length is asked for."""
-        whole = self.search.document.whole
-        if ask.kind == "gap":
-            ends = self.located(ask)
-            return [Match(ends[0].end, max(ends[0].end, ends[1].start), 1.0, "")] if ends else []
-        if content(without(ask.text, "whole")):
-            return self.places(ask.plan)
-        return [Match(whole.start, whole.end, 1.0, "")]
+        whole = self.document.whole
+        return [Match(0.0, whole.end, 1.0, "")] if plan == Plan(Speech()) else self.places(plan)
+
+    def between(self, text: str) -> list[Match]:
+        """The time between the two things that `text` names."""
+        ends = self.located(text)
+        return [Match(ends[0].end, max(ends[0].end, ends[1].start), 1.0, "")] if ends else []
 
     def first(self, item: str) -> Match | None:
         """Where the thing that `item` names is first heard. A weak match does to tell an order."""
-        plan = self.search.document.parser()(item)
-        if (
-            isinstance(plan.target, Sound)
-            and not self.every(plan)
-            and self.search.document.says(item)
-        ):
-            plan = Plan(Said(item))  # "The bees" may be the talk of bees.
-        found = self.search(plan)[:1] if has_subject(plan) else self.every(plan)
-        text = plan.target.text if has_subject(plan) and isinstance(plan.target, Said) else item
+        plan = self.engine.parser()(item)
+        if isinstance(plan.target, Sound) and not self.every(plan) and self.says(item):
+            plan = Plan(Speech(item))  # "The bees" may be the talk of bees.
+        found = self.candidates(plan)[:1] if has_subject(plan) else self.every(plan)
+        text = plan.target.text if has_subject(plan) and isinstance(plan.target, Speech) else item
         return replace(found[0], text=text) if found and found[0].score >= FOUND / 2 else None
 
-    def located(self, ask: Ask) -> list[Match]:
-        """The things that a question lists, in time order; none unless all of them are found."""
-        found = [self.first(item) for item in items_in(ask.text)]
+    def located(self, text: str) -> list[Match]:
+        """The things that `text` lists, in time order; none unless all of them are found."""
+        found = [self.first(item) for item in items_in(text)]
         return sorted(filter(None, found)) if all(found) and len(found) > 1 else []
 
     def sounds(self, plan: Plan) -> list[Match]:
         """The events of any label at the time that `plan` points to, the closest first."""
-        pointing = isinstance(plan.target, Said) and not plan.target.text
+        pointing = isinstance(plan.target, Speech) and not plan.target.text
         relations = plan.relations if pointing else (Relation("during", plan),)
         own = {name for t in plan.targets() if isinstance(t, Sound) for name in t.labels}
-        labels = sorted({event.label for event in self.search.events} - own)
-        found = [m for name in labels for m in self.search.found(Plan(Sound((name,)), relations))]
-        bounds, _ = self.search.bounds(Plan(Said(), relations))
-        anchors = [anchor for bound in bounds for anchor in bound.anchors]
-        return sorted(found, key=lambda m: (min(map(m.gap, anchors), default=0), m.start))
+        # Each anchor is found once, and not again for every label.
+        anchors = [self.found(relation.anchor)[:1] for relation in relations]
+        if not all(anchors):
+            return []
+        timed = tuple(
+            replace(relation, anchor=Plan(Clock(anchor.span)))
+            for relation, (anchor,) in zip(relations, anchors, strict=True)
+        )
+        others = (Sound((label,)) for label in self.labels if label not in own)
+        found = [match for sound in others for match in self.found(Plan(sound, timed))]
+        return sorted(found, key=lambda m: (min((m.gap(a) for (a,) in anchors), default=0), m))
 
     def subject(self, plan: Plan) -> Span | None:
         """The part of the recording that "what is it about?" is asked of."""
-        named = plan.target.text if isinstance(plan.target, Said) else None
-        if plan == Plan(Said(named or "")) and not content(without(named or "", "whole")):
-            return self.search.document.whole
-        if not (found := self.search.found(plan)):
+        if plan == Plan(Speech()):
+            return self.document.whole
+        if not (found := self.found(plan)):
             return None
-        holding = [section.span for section in self.timeline if section.covers(found[0].middle)]
-        return holding[0] if holding and found[0].duration < MOMENT else found[0].span
+        return self.section_of(found[0]) if found[0].duration < MOMENT else found[0].span
 
-    def speakers(self) -> list[Match]:
-        """Each speaker's longest sentence; whoever speaks the most comes first."""
-        document = self.search.document
-        transcript = document.transcript
-        seconds = transcript.voices * (transcript.ends - transcript.starts)[:, None]
-        rows = [int(seconds[:, voice].argmax()) for voice in np.argsort(-seconds.sum(0))]
-        return [document.quote(row, row, 1.0) for row in rows if transcript.speech[row].speaker]
+    def section_of(self, span: Span) -> Span:
+        holding = (section.span for section in self.timeline if section.covers(span.middle))
+        return next(holding, span.pad(MOMENT).span.clip(self.document.whole))
 
-    def speaker(self, plan: Plan) -> list[Match]:
-        """The speech whose speaker is asked for, best first."""
-        document = self.search.document
-        if plan != Plan(Said(), place=plan.place):
-            return self.search.found(speech_at(plan))
-        if not (plan.place and document.tracks.speech):
-            return self.speakers()
-        turns = [0, *np.flatnonzero(document.transcript.turns)][plan.place - (plan.place > 0) :]
-        return [document.quote(row, row, 1.0) for row in turns[:1]]
+    def speakers(self, plan: Plan) -> list[Match]:
+        """Each speaker's longest sentence at the plan's times; whoever speaks most comes first."""
+        speech, rows = self.document.tracks.speech, defaultdict(list)
+        within = self.every(Plan(Speech(), plan.relations)) if plan.relations else None
+        for row, said in enumerate(speech):
+            if said.speaker and (within is None or any(map(said.overlap, within))):
+                rows[said.speaker].append(row)
+        ranked = sorted(rows.values(), key=lambda own: -sum(speech[row].duration for row in own))
+        longest = (max(own, key=lambda row: speech[row].duration) for own in ranked)
+        return [self.document.quote(row, row, 1.0) for row in longest]
+
+    def turn(self, place: int) -> list[Match]:
+        """The opening of that turn: 1 is the first, and -1 the last."""
+        turns = [0, *np.flatnonzero(self.document.transcript.turns)][place - (place > 0) :]
+        spoken = turns[:1] if self.document.tracks.speech else []
+        return [self.document.quote(row, row, 1.0) for row in spoken]
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return {stem for said in self.document.tracks.speech for stem in stems(said.text)}
+
+
+def times_said(target: Speech, sentence: str) -> int:
+    """How often a sentence that was found for `target` has it: inflected too, unless verbatim."""
+
+    def count(wanted: list[str], said: list[str]) -> int:
+        return sum(said[i : i + len(wanted)] == wanted for i in range(len(said)))
+
+    inflected = count(stems(target.text), stems(sentence))
+    if not inflected:
+        return 1  # It is a number in another spelling.
+    exact = target.verbatim and target.text.isascii()
+    return count(words(target.text), words(sentence)) if exact else inflected
 
 
 def items_in(text: str) -> list[str]:

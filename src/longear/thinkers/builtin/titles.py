@@ -1,78 +1,59 @@
-"""What a section or a passage is about: its topics, or else what is heard in it."""
+"""Chapter titles, written by a language model from each chapter's most telling sentences."""
 
-from functools import lru_cache
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from longear.models.arrays import unit
-from longear.models.embedder import Vectors
+from longear import jobs
+from longear.models.chat import ChatModel
 from longear.search.document import Document, embedder
 from longear.span import Span
-from longear.text.wording import capital, say, series
-from longear.thinkers.builtin import topics
-from longear.thinkers.builtin.scenery import backgrounds, scene
-from longear.tracks.records import join_words
+from longear.text.lexical import content
+from longear.text.wording import capital
+from longear.thinkers.builtin import checks
+from longear.thinkers.builtin.keywords import is_talk, keywords
+from longear.thinkers.builtin.notes import noted
+from longear.thinkers.builtin.prompting import complete, length, prompt, script
+from longear.thinkers.builtin.selection import Selector
 
-MOST_TOPICS = 3
-SHORTLIST = 12  # topics whose meaning is compared with that of the speech
-NAME_FIT = 0.3  # the least cosine given to a name, which means little to the embedder
-RUNNER_UP = 0.12  # of the best topic's worth; a title is better short than padded
-SOLID = 0.3  # the worth of a topic that is said three times in its section, and fits its passage
-MOSTLY_SPEECH = 0.1  # the share of a section that speech has to fill to give it its title
-OPENING_WORDS = 6
-
-
-class Context:
-    """A section, with what all of its passages need of it."""
-
-    def __init__(self, document: Document, section: Span) -> None:
-        self.document, self.tracks = document, document.tracks.within(section)
-        self.stems = topics.stems_in(self.tracks.speech)
+READ_WORDS = 220
+FEWEST_WORDS = 15  # Less speech than this is its own title.
+MOST_TOKENS = 20
+LONGEST = {"en": 8, "zh": 16}  # words or characters; of a longer title, one half is kept
+BORROWED = 0.25  # the least share of a title's words that the chapter has too
 
 
-def title(document: Document, section: Span) -> str:
-    context = Context(document, section)
-    view, language = context.tracks, document.language
-    talk = sum(map(section.overlap, view.speech)) >= MOSTLY_SPEECH * section.duration
-    if not talk and (beds := backgrounds(view, section, language)):
-        return capital(series(language, beds))
-    if not view.speech:
-        return capital(scene(view, section, language))
-    if worth := _worth(context, section):
-        chosen = _best(worth, RUNNER_UP * max(worth.values()))
-        return capital(series(language, [topic.text.removeprefix("the ") for topic in chosen]))
-    first = view.speech[0]
-    opening = join_words((word.text for word in first.words[:OPENING_WORDS]), first.language)
-    return opening + say(language, "gap").strip() * (len(first.words) > OPENING_WORDS)
+@dataclass(frozen=True)
+class Titler:
+    document: Document
+    model: ChatModel
 
+    def __call__(self, spans: Sequence[Span], progress: jobs.Progress) -> list[str]:
+        """Raises `ModelError` if the model cannot be had."""
+        selector, titles = Selector(self.document), list[str]()
+        for span in spans:
+            progress("Writing titles", len(titles), len(spans))
+            passage = script(selector.condensed(span, READ_WORDS), named=False)
+            talk = is_talk(self.document.tracks, span) and length(passage) >= FEWEST_WORDS
+            titles.append((talk and self._written(passage)) or keywords(self.document, span))
+        progress("Writing titles", len(spans), len(spans))
+        return titles
 
-def subject(context: Context, passage: Span) -> str:
-    """The topics of `passage` that also recur in its section; often there are none."""
-    chosen = _best(_worth(context, passage, SOLID), SOLID)
-    return series(context.document.language, [topic.text for topic in chosen])
+    def _written(self, passage: str) -> str:
+        """Empty if it fails the checks. It is kept by passage, so a correction redoes only one."""
+        language = self.document.language
 
+        def write() -> str:
+            request = prompt("title", language, passage=passage)
+            reply = complete(self.model, request, MOST_TOKENS, prompt("title_opening", language))
+            title, *closed = re.split(r'["”]', reply.text)
+            parts = [part.strip(" .。*") for part in re.split("[:：]", title)]
+            whole = parts[:-1] if reply.cut_short and not closed else parts
+            if len(whole) > 1 and length(title) > LONGEST[language]:
+                vectors = embedder()([passage, *whole])
+                whole = [whole[int((vectors[1:] @ vectors[0]).argmax())]]
+            return re.sub(r" Discussion$", "", ": ".join(whole))
 
-def _best(worth: dict[topics.Topic, float], least: float) -> list[topics.Topic]:
-    kept = {topic: value for topic, value in worth.items() if value >= least}
-    return topics.best(kept, MOST_TOPICS)
-
-
-def _worth(context: Context, span: Span, least: float = 0) -> dict[topics.Topic, float]:
-    """Topics by how they recur in the section, and how close they are in meaning to `span`."""
-    transcript = context.document.transcript
-    speech = [u for u in context.tracks.within(span).speech if span.covers(u.middle)]
-    salience = topics.salience(speech, context.stems, topics.stems_overall(context.document))
-    ranked = sorted(salience, key=lambda topic: -salience[topic])
-    shortlist = [topic for topic in ranked[:SHORTLIST] if salience[topic] > 2 * least]
-    inside = transcript.inside([span])
-    meaning = unit(transcript.sizes[inside] @ transcript.vectors[inside])
-    fits = (_vector(topic.text) @ meaning for topic in shortlist)
-    return {
-        topic: salience[topic] * max(float(fit), NAME_FIT if topic.name else 0.01)
-        for topic, fit in zip(shortlist, fits, strict=True)
-    }
-
-
-@lru_cache(maxsize=2**13)
-def _vector(topic: str) -> Vectors:
-    """Embedding is most of a caption's time, and a topic is by its nature one that recurs."""
-    vector: Vectors = embedder()([topic])[0]
-    return vector
+        title: str = noted(self.document.notes, "title", (self.model.identity, passage), write)
+        supported = content(title) and checks.borrowed(title, passage) >= BORROWED
+        return capital(title) if supported and not checks.invented(title.lower(), passage) else ""
