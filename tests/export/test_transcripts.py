@@ -10,6 +10,7 @@ import pytest
 from exporting import CHINESE, HEBREW, LONG, TRACKS, said
 from markdown_it import MarkdownIt
 
+import longear
 from longear import export
 from longear.errors import InputError
 from longear.reasoning import Section
@@ -142,6 +143,14 @@ def test_every_style_that_a_word_document_uses_is_defined(holding):
     used = {e.get(f"{W}val") for e in word_part(recording).iter() if e.tag.endswith("Style")}
     assert {"Speech", "Time"} < used
     assert used <= {style.get(f"{W}styleId") for style in word_part(recording, "styles")}
+
+
+def test_without_any_language_model_a_document_still_has_a_summary(indexed, monkeypatch, tmp_path):
+    monkeypatch.setenv("LONGEAR_READER", str(tmp_path / "absent"))
+    recording = longear.open(indexed)
+    blocks = from_markdown(recording)
+    assert blocks[1] == ("Summary", True) and not blocks[2][1]
+    assert sum(heading for _, heading in blocks) == 2 + len(recording.timeline())
 
 
 def test_a_word_document_is_not_printed(holding):

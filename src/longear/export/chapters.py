@@ -21,7 +21,7 @@ def chapters(view: View) -> str:
     """The timeline, with short sections merged and long ones divided until YouTube accepts it."""
     recording = view.recording
     length = int(recording.duration)
-    titled = _merged(recording.timeline(), length)
+    titled = _merged(recording.timeline(progress=view.progress), length)
     starts = list(titled)
     if length < FEWEST * SHORTEST:
         view.warn(
@@ -30,23 +30,20 @@ def chapters(view: View) -> str:
         )
     else:
         starts = _divided(starts, length, view.speech)
-    spans = [Span(start, end) for start, end in pairwise([*starts, recording.duration])]
     return "".join(
         f"{format_time(start)} {one_line(title).translate(_DESCRIPTION_TEXT)}\n"
-        for start, title in zip(starts, _titles(view, spans, titled), strict=True)
+        for start, title in zip(starts, _titles(view, starts, titled), strict=True)
     )
 
 
-def _titles(view: View, spans: list[Span], titled: dict[int, str]) -> list[str]:
+def _titles(view: View, starts: list[int], titled: dict[int, str]) -> list[str]:
     """A section that is still whole keeps its title, and the parts of one get their own."""
-    recording = view.recording
-    whole = dict(zip(pairwise([*titled, recording.duration]), titled.values(), strict=True))
-    parts = [span for span in spans if (span.start, span.end) not in whole]
-    if hasattr(recording, "titles"):
-        new = iter(recording.titles(parts, progress=view.progress) if parts else ())
-    else:
-        new = (recording.describe(part.start, part.end).text for part in parts)
-    return [whole.get((int(span.start), span.end)) or next(new) for span in spans]
+    spans = [Span(*edges) for edges in pairwise([*starts, view.recording.duration])]
+    whole = [Span(*edges) for edges in pairwise([*titled, view.recording.duration])]
+    titles = dict(zip(whole, titled.values(), strict=True))
+    if parts := [span for span in spans if span not in titles]:
+        titles.update(zip(parts, view.recording.titles(parts, progress=view.progress), strict=True))
+    return [titles[span] for span in spans]
 
 
 def _merged(sections: Sequence[Section], length: int) -> dict[int, str]:

@@ -48,9 +48,8 @@ class Article:
     @classmethod
     def of(cls, view: View) -> "Article":
         recording, language = view.recording, view.language
-        sections = recording.timeline()
-        wanted = view.summary and hasattr(recording, "summary")
-        points = getattr(recording, "summary")(progress=view.progress) if wanted else []  # noqa: B009
+        sections = recording.timeline(progress=view.progress)
+        points = recording.summary(progress=view.progress) if view.summary else []
         borders = [section.start for section in sections[1:]]
         bodies: list[list[Paragraph]] = [[] for _ in range(len(borders) + 1)]
         for middle, paragraph in _placed(view, borders):
