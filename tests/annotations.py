@@ -5,6 +5,7 @@ from pathlib import Path
 from longear.data.annotate.outline import outlined
 from longear.data.folder import SetFolder
 from longear.data.records import Annotation, Sentence, Sound, digest
+from longear.thinkers.builtin import Models
 from longear.tracks.labels import label
 from longear.tracks.records import Voice
 from scripts import heard, utterance
@@ -69,7 +70,7 @@ def scripted(lines=ENGLISH, name="talk", sounds=(), environment=()) -> Annotatio
         environment=tuple(environment),
         voices=(Voice("Speaker 1", 110, 170, -25), Voice("Speaker 2", 220, 170, -25)),
     )
-    return outlined(annotation, heard(annotation.tracks()))
+    return outlined(annotation, heard(annotation.tracks()), Models())
 
 
 def busy() -> Annotation:

@@ -65,6 +65,7 @@ class Loopback:
     url: str
     model: Model
     models: tuple[str, ...]
+    prefill: bool
     requests: list[Request] = field(default_factory=list)
     audio_prefix: str = ""
     """What must stand before a clip's Base64, as on DashScope."""
@@ -90,7 +91,11 @@ def script(*replies: str | dict[str, Any]) -> Model:
 
 
 @contextmanager
-def serving(model: Model, models: tuple[str, ...] = ("mock",)) -> Iterator[Loopback]:
+def serving(
+    model: Model, models: tuple[str, ...] = ("mock",), prefill: bool = False
+) -> Iterator[Loopback]:
+    """With `prefill`, a last message of the model's own is allowed, and is to be continued."""
+
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             self.send(Raw(200, json.dumps({"data": [{"id": name} for name in models]}), JSON))
@@ -110,7 +115,7 @@ def serving(model: Model, models: tuple[str, ...] = ("mock",)) -> Iterator[Loopb
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        state = Loopback(f"http://127.0.0.1:{server.server_port}/v1", model, models)
+        state = Loopback(f"http://127.0.0.1:{server.server_port}/v1", model, models, prefill)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield state
@@ -122,6 +127,8 @@ def _respond(state: Loopback, data: bytes, headers: dict[str, str]) -> Raw:
     body = json.loads(data)
     try:
         assert len(data) <= MOST_BYTES, "the request is too large"
+        last = body["messages"][-1]["role"]
+        assert state.prefill or last != "assistant", "the last message must not be the model's"
         request = Request(body, headers, list(_checked_clips(body["messages"], state.audio_prefix)))
     except AssertionError as error:
         return Raw(400, json.dumps({"error": {"message": str(error)}}))
@@ -156,7 +163,6 @@ def _checked_clips(messages: list[dict[str, Any]], prefix: str) -> Iterator[np.n
                 assert ":" not in data.removeprefix(prefix), "Incorrect padding"
                 yield _decoded(data.removeprefix(prefix), format)
         previous = role
-    assert previous != "assistant", "the last message must not be the model's"
 
 
 def _decoded(data: str, format: str) -> np.ndarray:

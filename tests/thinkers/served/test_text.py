@@ -105,6 +105,13 @@ def test_invented_times_are_struck_from_prose_and_never_cited(heard: Heard) -> N
     )
 
 
+def test_an_echoed_question_and_headings_are_left_out_of_the_answer(heard: Heard) -> None:
+    reply = "Question: What is lit?\n\nAnswer: The lamp.\n\nEvidence:\n01:48-01:53 The keeper"
+    with serving(script(reply)) as server:
+        answer = reasoner(heard, server.url).ask("What is lit?")
+    assert (answer.text, answer.citations[0].span) == ("The lamp.", Span(108, 113))
+
+
 def test_a_choice_without_evidence_cites_leads_and_is_not_settled(heard: Heard) -> None:
     with serving(script("Hmm.", "B")) as server:
         answer = reasoner(heard, server.url).ask(

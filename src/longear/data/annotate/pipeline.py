@@ -16,7 +16,7 @@ from longear.data.folder import SetFolder, is_set, name_for
 from longear.data.outcomes import Attempts, Outcome
 from longear.data.records import Annotation, Language, Provenance, by_rule, digest
 from longear.data.reviewed import Reviewed
-from longear.errors import AudioError, InputError
+from longear.errors import AudioError, InputError, ModelError
 from longear.jobs import Progress, no_progress
 from longear.library.indexing import index
 from longear.reasoning import Heard
@@ -25,6 +25,7 @@ from longear.recording.options import Options
 from longear.recording.recording import Recording
 from longear.span import format_time
 from longear.store import Index
+from longear.thinkers.builtin import Models
 from longear.thinkers.factory import connect
 from longear.tracks.wording import spoken_language
 
@@ -102,6 +103,7 @@ class _Stage:
             raise InputError("annotation needs a model that hears; give --audio-llm, not --llm")
         self._server = connect(chosen) if chosen.audio_llm else None
         self._model = self._server.identity if self._server else ""
+        self._models = Models.local()
         self._room = round(REPLY_SHARE * chosen.context)
         # A server's key never goes to a cluster, so the index is made without the server.
         self.hearing = {k: v for k, v in options.items() if k not in ("audio_llm", "llm_model")}
@@ -150,7 +152,8 @@ class _Stage:
             self._folder.drop_audio(name)
             self._stale.remove(name)
         self._folder.add_audio(name, path, self._choices.link)
-        made_from = digest(VERSION, recording.tracks, self._model and (self._model, seed))
+        writers = [model and model.identity for model in vars(self._models).values()]
+        made_from = digest(VERSION, recording.tracks, writers, self._model and (self._model, seed))
         before = self._folder.annotation(name) if _mark(name) in self._names else None
         if before and before.made_from == made_from:
             return Outcome(name, "unchanged", _summary(before))
@@ -170,8 +173,12 @@ class _Stage:
 
     def _filled(self, blank: Annotation, recording: Recording) -> tuple[Annotation, list[str]]:
         makers = dict.fromkeys(("scenario", "timeline", "passages"), by_rule())
+        if names := [model.model for model in vars(self._models).values() if model]:
+            makers["titles and summaries"] = Provenance("model", ", ".join(names))
         makers["speakers"] = Provenance("model", f"{by_rule().name} voice encoder")
-        voices = tuple(replace(voice, embedding=()) for voice in recording.tracks.voices)
+        voices = tuple(
+            replace(voice, embedding=(), encoder=None) for voice in recording.tracks.voices
+        )
         blank, heard = replace(blank, voices=voices, provenance=makers), recording.heard
         if self._server:
             from longear.data.annotate.served import from_model
@@ -183,7 +190,12 @@ class _Stage:
             made, notes = from_index(blank, recording), []
         notes += [f"its audio is damaged at {span.clock(1)}" for span in recording.damage[:1]]
         scenario, reason = suggest(made)
-        return replace(outlined(made, heard), scenario=scenario, scenario_reason=reason), notes
+        made = replace(made, scenario=scenario, scenario_reason=reason)
+        try:
+            return outlined(made, heard, self._models, self._progress), notes
+        except ModelError as error:  # With no digest, the next run tries again.
+            bare = outlined(replace(made, made_from=""), heard, Models())
+            return bare, [*notes, f"its passages have no titles or summaries: {error}"]
 
     def _outside(self, path: Path, duration: float) -> Outcome:
         if duration > self._choices.longest:

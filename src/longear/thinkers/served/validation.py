@@ -36,6 +36,7 @@ _MOMENT = re.compile(
 )
 _UNIT_SECONDS = {"h": 3600, "小": 3600, "m": 60, "分": 60, "s": 1, "秒": 1}
 _CITATION = re.compile(r"(?<=\S)\s*\[[\d:.]+\s*-\s*[\d:.]+\]")
+_HEADINGS = re.compile(r"^\W{0,2}(?:Question|Answer|Evidence|Citation)\**:\**", re.MULTILINE)
 _ABSENT = re.compile(
     r"^\W*no(ne)?\b|\bnot (found|there|present)\b|未找到|没有?找到|没有出现|不存在", re.IGNORECASE
 )
@@ -110,13 +111,19 @@ class Validator:
         cited = [span for span in dict.fromkeys(cited) if span.duration]
         score = STATED if cited else 0.0
         citations = tuple(match_at(span, self.tracks, score) for span in cited or self.leads)
-        words = self.checked(text) if choice is None else task.options[choice]
+        words = self.checked(_bare(text, task)) if choice is None else task.options[choice]
         return Reply(words, choice, citations, settled=bool(cited))
 
     def _was_given(self, span: Span | None) -> bool:
         pieces = merge(piece.pad(ROUNDING) for piece in self.given)
         times = (span.start, span.end) if span else ()
         return bool(times) and all(any(p.start <= t <= p.end for p in pieces) for t in times)
+
+
+def _bare(text: str, task: Question) -> str:
+    """Small models repeat the question, and put headings over their answer and its evidence."""
+    answer = _HEADINGS.split(text.replace(f"{task.text}\n", "", 1))
+    return next((part.strip() for part in answer if part.strip()), text)
 
 
 def _moment(written: str) -> Span | None:
