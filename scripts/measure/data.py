@@ -2,12 +2,13 @@
 
     python scripts/measure/data.py SCENES
 
-Each stage runs as a whole process on SCENES/audio, into a temporary set. The anchors are
-timed in this process, with the decoding, editing and encoding of their audio left out.
+Each stage runs as a whole process on SCENES/audio, into a temporary set, with no language model.
+The anchors are timed in this process, without the decoding, editing and encoding of their audio.
 """
 
 import argparse
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -55,14 +56,14 @@ def sound_queries(folder, scenes):
     """For each query whose target is a sound: is it there, and is its count right too?"""
     for annotation in folder.annotations():
         truth = json.loads((scenes / f"truth/{Path(annotation.source).stem}.json").read_bytes())
-        evidence, sounds = AnnotationIndex(annotation), {s.span: s for s in annotation.sound}
+        index, sounds = AnnotationIndex(annotation), {s.span: s for s in annotation.sound}
         for label in folder.labels(annotation.name, "TAG"):
             if (sound := sounds.get(label.span)) and annotation.source.startswith("Bench"):
                 kind = [
                     Span(s["start"], s["end"]) for s in truth["sounds"] if s["label"] == sound.label
                 ]
                 place = next((n for n, true in enumerate(kind, 1) if true.iou(sound) >= 0.5), None)
-                counted = label.kind == "sound" and evidence.place(sound) != (place, len(kind))
+                counted = label.kind == "sound" and index.place(sound) != (place, len(kind))
                 yield bool(place), bool(place) and not counted
 
 
@@ -70,6 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path)
     scenes = parser.parse_args().scenes
+    os.environ.update(LONGEAR_READER="none", LONGEAR_WRITER="none")
     timed("index", scenes / "audio")
     with tempfile.TemporaryDirectory() as out:
         stages = {

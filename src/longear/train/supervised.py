@@ -89,12 +89,12 @@ def _bundles(rows: Sequence[Row], stage: SupervisedStage) -> list[Bundle]:
     return [same[n : n + size] for same in alike.values() for n in range(0, len(same), size)]
 
 
-def _plan(lessons: Sequence[Sequence[Bundle]], stage: SupervisedStage) -> list[list[Bundle]]:
-    """Every step's bundles, lesson after lesson. Given `steps`, each lesson has its share."""
-    total = sum(map(len, lessons))
+def _plan(phases: Sequence[Sequence[Bundle]], stage: SupervisedStage) -> list[list[Bundle]]:
+    """Every step's bundles, phase after phase. Given `steps`, each phase has its share."""
+    total = sum(map(len, phases))
     steps, before = batches.step_count(total, stage), 0
     plan: list[list[Bundle]] = []
-    for bundles in lessons:
+    for bundles in phases:
         before += len(bundles)
         count = round(steps * before / total) - len(plan)
         plan += [batches.batch(bundles, step, stage) for step in range(count)]
