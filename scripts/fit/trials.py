@@ -90,9 +90,9 @@ def lively(reading: Trial, clips: Clips, rng: np.random.Generator) -> Trial:
     """As people talk: some phrases are louder or softer, and some are another's, under one name."""
     samples, strangers = reading.samples.copy(), list(clips.wild.values())
     starts = [round(utterance.start * RATE) - TICK for utterance in reading.speech[1:]]
-    at, spread = 0, rng.uniform(2, 5)
+    at, spread = 0, rng.uniform(2, 4.5)
     while at < len(starts) - 3:
-        count = rng.integers(1, 4)
+        count = rng.integers(1, 3)
         part = samples[starts[at] : starts[at + count]]
         if rng.random() < 0.06:
             other = np.resize(strangers[rng.integers(len(strangers))][0][RATE // 2 :], len(part))
@@ -100,7 +100,9 @@ def lively(reading: Trial, clips: Clips, rng: np.random.Generator) -> Trial:
         if rng.random() < 0.5:
             part *= 10 ** (rng.normal(0, spread) / 20)
         at += count
-    return Trial(samples, reading.speech)
+    # The room stays as it is, though a noise suppressor may hide it.
+    room = operators.noise(10 * RATE, rng, 1) * rms(samples) * 10 ** (-rng.uniform(25, 55) / 20)
+    return Trial(samples + np.resize(room, len(samples)), reading.speech)
 
 
 def edited(trial: Trial, kind: operators.Kind, rng: np.random.Generator) -> Trial:

@@ -10,8 +10,8 @@ from longear.store.corrections.names import is_given
 from longear.store.speakers import Speaker
 from longear.tracks.records import Voice
 
-# Set on the voices of scripts/measure/names.py; see docs/library.md.
-ALIKE = 0.65  # cosine
+# Strangers reach 0.72 with the built-in encoder, on the telephone above all; see docs/library.md.
+ALIKE = 0.75  # cosine
 LEAD = 0.05  # over the closest voice of any other name
 
 

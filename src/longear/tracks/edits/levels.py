@@ -23,7 +23,9 @@ from longear.tracks.speakers.frames import FRAME_RATE
 
 # Of the signs in `_signs`; scripts/fit/edits/levels.py fits them.
 WEIGHTS = Path(__file__).with_name("levels.json")
-SURE = 0.6  # probability from which a change is reported: a false report costs more than a miss
+# The probability from which a change is reported. It is under a half since the weights were fitted
+# on trials with far more loud and soft phrases than real talk has.
+SURE = 0.4
 # dB. Readers swell and sink by less than this of their own accord, and leave their pauses as they
 # were; a 5 dB edit seldom measures less.
 LEAST = 4.0
@@ -102,12 +104,13 @@ def _signs(ranges: Array, inside: slice, level: Array, rise: float) -> dict[str,
     steps = [np.median(within) - np.median(out) for within, out in sides if len(out) > EDGE // 4]
     capped = {
         "words": (np.median(own[level >= np.median(level)]), 6),
+        "gain": (np.median(own), 10),
         "pauses": (np.median(own[level <= np.percentile(level, 15)]), 6),
         "peaks": (rise, 6),
         "step": (min(steps, default=0), 7),
         "spread": (np.median(np.abs(own - np.median(own))), 5),
         "colour": (np.median(ranges[inside], axis=0).std(), 3),
-        "length": (math.log(seconds(inside)), math.log(12)),
+        "length": (math.log(seconds(inside)), math.log(20)),
     }
     return {name: float(np.clip(value, 0, cap)) for name, (value, cap) in capped.items()}
 
