@@ -76,7 +76,7 @@ class _Remote(jobs.Workers):
         chosen, stored = Options.of(item.options, entry.options), transfer.pack(entry)
         # As they were read here: a glossary's terms and not its file, a model's whole path.
         options = {name: getattr(chosen, name) or given for name, given in item.options.items()}
-        models = filter(None, (chosen.speech_model, chosen.sound_model))
+        models = filter(None, (chosen.speech_model, chosen.speaker_model, chosen.sound_model))
         errand = _Errand(
             work,
             replace(item, options=options | {"threads": self._cluster.cores}),
