@@ -54,16 +54,15 @@ def text_outcomes(before, after, show):
                 continue
             draft = corrections.text(before, span, " ".join(["XX"] * (stop - first)))
             near = after.within(span.pad(5))
-            left = {*words_of(corrected(near, draft[1]))}
-            gone = [word for word in words_of(near) if word not in left]
-            right = "".join(w.text for w in gone) == "".join(w.text for w in new[slice(*wanted)])
+            got = "".join(word.text for word in words_of(corrected(near, draft[1])))
+            kept = {*words_of(near)}
+            head, tail = (
+                "".join(word.text for word in side if word in kept)
+                for side in (new[: wanted[0]], new[wanted[1] :])
+            )
+            right = got == (want := head + "XX" * (stop - first) + tail)
             if show and not right:
-                for words in (
-                    old[max(first - 2, 0) : stop + 2],
-                    new[max(wanted[0] - 2, 0) : wanted[1] + 2],
-                ):
-                    print("  ", *(f"{w.text}[{w.start:.2f}-{w.end:.2f}]" for w in words))
-                print("   ->", [w.text for w in old[first:stop]], [w.text for w in gone])
+                print(f"{span.clock(1)}\n  wanted {want}\n  got    {got}")
             yield f"{kind}, heard {'alike' if first in pairs else 'otherwise'}", right
 
 
