@@ -155,8 +155,9 @@ def test_weights_in_the_hugging_face_cache_are_used_and_left_there(python, mock_
     assert len(list(tmp_path.glob(f"hub/**/{WEIGHTS}"))) == 1
 
 
-def test_a_model_downloads_through_a_socks_proxy(python, mock_hub):
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+def test_a_model_downloads_through_a_socks_proxy(python, mock_hub, scheme):
     mock_hub.RequestHandlerClass = HubBehindSocks
-    proxy = f"socks5://127.0.0.1:{mock_hub.server_port}"
+    proxy = f"{scheme}://127.0.0.1:{mock_hub.server_port}"
     assert python(CONVERT.format("None"), ALL_PROXY=proxy) == "Downloading mock/a (3.0 MB)\n"
     assert mock_hub.sent == [WEIGHTS]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 from rich import filesize, progress
@@ -18,17 +18,32 @@ def _console() -> Console:
 
 def bars(amount: progress.ProgressColumn | None = None) -> progress.Progress:
     """Bars with the `amount` done, by default as a percentage, and the time left."""
-    return progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
+    return _live(
         progress.BarColumn(),
         amount or progress.TaskProgressColumn(),
         progress.TimeRemainingColumn(compact=True),
         progress.TextColumn("left"),
+    )
+
+
+def _live(*columns: progress.ProgressColumn) -> progress.Progress:
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        *columns,
         console=_console(),
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
     )
+
+
+@contextmanager
+def activity(title: str) -> Iterator[None]:
+    """Show a terminal that work of unknown length is going on."""
+    with ExitStack() as stack:
+        if _console().is_terminal:
+            stack.enter_context(_live(progress.SpinnerColumn())).add_task(title)
+        yield
 
 
 def announce(text: str) -> None:

@@ -1,6 +1,7 @@
 """Download a model's files from the Hugging Face hub, saying which model and how large it is."""
 
 import errno
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -25,6 +26,7 @@ def download(
     They go to the Hugging Face cache. Given `staging`, they go there instead, for the caller to
     delete, unless the cache holds most of their bytes already.
     """
+    _spell_out_socks()
     snapshot: Callable[..., Any] = partial(
         snapshot_download, name, revision=revision, allow_patterns=list(patterns)
     )
@@ -57,6 +59,13 @@ def download(
             variable = "LONGEAR_CACHE" if staging and staging.is_dir() else "HF_HOME"
             fix = f"make room, or set {variable} to a folder that has some"
         raise ModelError(f"cannot download {name} from the model hub ({cause}); {fix}") from error
+
+
+def _spell_out_socks() -> None:
+    """GNOME writes its proxy as socks://, a scheme that the hub client refuses."""
+    for variable, value in list(os.environ.items()):
+        if variable.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[variable] = value.replace("socks://", "socks5://", 1)
 
 
 def _ignore(done: float) -> None:

@@ -66,11 +66,13 @@ def converted(
 def _convert_into(
     folder: Path, name: str, patterns: Sequence[str], convert: Callable[[Path, Path], None]
 ) -> None:
+    from longear.jobs.display import activity
+
     # It outlives a conversion that fails, so that the next attempt need not download again.
     staging = folder.with_name(f".{folder.name}.download")
     keep = os.environ.get("LONGEAR_KEEP_DOWNLOADS")
     source = _source(name, patterns, None if keep else staging) if patterns else _local(name)
-    with scratch(folder.parent, ".converting-") as draft:
+    with activity(f"Converting {name}"), scratch(folder.parent, ".converting-") as draft:
         convert(source, draft)
         manifest.write(draft, _revisions().get(name))
         with suppress(FileNotFoundError):
