@@ -90,10 +90,12 @@ def mock_hub():
         server.shutdown()
 
 
-def test_a_download_that_is_cut_or_killed_is_never_taken_for_a_model(mock_hub, tapes, tmp_path):
+def test_a_download_that_is_cut_or_killed_is_never_taken_for_a_model(
+    mock_hub, tapes, talk_home, tmp_path
+):
     tiny = hub.fetch("openai/whisper-tiny", NEEDED)
     mock_hub.files = {path.name: path for pattern in NEEDED for path in tiny.glob(pattern)}
-    # The weights alone come from an empty cache; the other models are those already converted.
+    # Only the weights come from an empty cache. Indexing the example converted the other models.
     (tmp_path / "cache").mkdir()
     for converted in hub.cache_folder().glob("[!.]*"):
         (tmp_path / "cache" / converted.name).symlink_to(converted)

@@ -74,7 +74,8 @@ def _convert_into(
     source = _source(name, patterns, None if keep else staging) if patterns else _local(name)
     with activity(f"Converting {name}"), scratch(folder.parent, ".converting-") as draft:
         convert(source, draft)
-        manifest.write(draft, _revisions().get(name))
+        # A snapshot's folder is named after its commit, so pinning that later costs no conversion.
+        manifest.write(draft, _revisions().get(name, source.name))
         with suppress(FileNotFoundError):
             folder.rename(draft.with_name("damaged"))
         draft.rename(folder)

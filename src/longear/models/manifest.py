@@ -16,7 +16,7 @@ from longear.jobs import replacing
 _NAME = ".manifest.json"
 
 
-def write(folder: Path, revision: str | None) -> None:
+def write(folder: Path, revision: str) -> None:
     """Record the files of `folder`, which was converted from `revision` of its model."""
     files = {}
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
@@ -28,12 +28,14 @@ def write(folder: Path, revision: str | None) -> None:
 
 
 def is_intact(folder: Path, revision: str | None) -> bool:
-    """Whether `folder` holds a whole conversion of `revision`."""
+    """Whether `folder` holds a whole conversion of `revision`, or of any if that is None."""
     try:
         manifest = json.loads((folder / _NAME).read_bytes())
         files = {folder / name: entry for name, entry in manifest["files"].items()}
         touched = {path: now for path in files if (now := _stat(path)) != files[path]["stat"]}
-        if manifest["revision"] != revision or any(_hash(p) != files[p]["sha256"] for p in touched):
+        if revision not in (None, manifest["revision"]):
+            return False
+        if any(_hash(p) != files[p]["sha256"] for p in touched):
             return False
     except (OSError, ValueError, KeyError):
         return False
