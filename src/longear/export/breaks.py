@@ -54,8 +54,10 @@ def break_costs(words: Sequence[str], language: str) -> list[float]:
 def _cost(before: str, after: str, language: str) -> float:
     if not any(map(str.isalnum, after)) and unicodedata.category(after[0]) not in ("Pi", "Ps"):
         return NEVER  # French sets "?" apart.
-    if after.startswith(("-", "%")) or (_is_title(before, language) and not after[0].islower()):
+    if after.startswith(("-", "%")):
         return NEVER
+    if _is_title(before, language) and (before.endswith(".") or not after[0].islower()):
+        return NEVER  # Spelt out, as in "the doctor said", it may be a plain noun.
     if ends_sentence(before, after, language):
         return AT_SENTENCE
     if before.endswith("."):  # An abbreviation, as in "the U.S. economy".

@@ -44,10 +44,8 @@ def write_clips(
     paths = []
     for span in spans:
         # The digest keeps apart the clips of two recordings with one name.
-        parts = recording.path.stem[:_LONGEST_STEM], span.clock(1).replace(":", ".")
-        path = (
-            folder / f"{'_'.join(parts)}_{recording.entry.digest[:6]}.{'mp4' if video else 'wav'}"
-        )
+        stem, times = recording.path.stem[:_LONGEST_STEM], span.clock(1).replace(":", ".")
+        path = folder / f"{stem}_{times}_{recording.entry.digest[:6]}.{'mp4' if video else 'wav'}"
         cut = _write_clip(recording, span.span.pad(MARGIN), path, video)
         if subtitles:
             text = SUBTITLES[subtitles](view, cut)

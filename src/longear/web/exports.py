@@ -57,7 +57,7 @@ Rows = Annotated[list[_Row], Body(embed=True)]
 def exported(
     id: str, format: str, recording: Opened, served: Served, shown: Shown, summary: bool = True
 ) -> Response:
-    with served.locks[id]:
+    with served.locks[id, "writing"]:
         return _file(recording, format, recording.path.stem, summary=summary, **shown)
 
 
