@@ -16,11 +16,11 @@ from longear.indexing.options import IndexOptions
 from longear.models.arrays import Arrays
 from longear.models.runtime import release_memory
 from longear.models.sound_events import FrontEnd
-from longear.models.whisper.model import FRAME_RATE
 from longear.tracks import edits, sounds, speakers
 from longear.tracks.speech import SpeechSettings
-from longear.tracks.speech.transcriber import Said, Transcriber
-from longear.tracks.speech.windows import Window, framed, pack, speech_only
+from longear.tracks.speech.transcriber import Transcriber
+from longear.tracks.speech.recognisers import TimedWord
+from longear.tracks.speech.windows import FRAME_RATE, Window, framed, pack, speech_only
 
 # Separate windows on separate cores beat one window on all of them, until memory objects.
 _MOST_WORKERS = 4
@@ -49,13 +49,13 @@ class Listening:
             self._meter.report()
             yield measured
 
-    def transcribe(self, settings: SpeechSettings, ledger: jobs.Ledger[Any]) -> list[Said]:
+    def transcribe(self, settings: SpeechSettings, ledger: jobs.Ledger[Any]) -> list[TimedWord]:
         """Measure, and transcribe as well."""
         # The runtime's pool is shared by the workers, and counts the calling thread as its own.
         pool = self._threads - self._workers + 1
         transcriber = Transcriber(settings, pool, self._options.speech_device)
 
-        def work(batch: list[Window]) -> list[Said]:
+        def work(batch: list[Window]) -> list[TimedWord]:
             return transcriber.transcribe(self._meter.marking(batch, _ENCODED))
 
         heard = (
@@ -64,9 +64,9 @@ class Listening:
         )
         windows = pack(self._meter.counting(speech_only(heard)))
         batches = ((_key(batch), batch) for batch in self._batches(windows))
-        said: list[Said] = []
+        said: list[TimedWord] = []
         for batch, rows in jobs.run(batches, work, ledger, self._workers):
-            said += (Said(*row) for row in rows)
+            said += (TimedWord(*row) for row in rows)
             list(self._meter.marking(batch, _READ))
             release_memory()
         return said

@@ -96,6 +96,17 @@ class Graph:
         levels, scales = _quantize(weight)
         return self.DynamicQuantizeMatMul(x, levels.T, scales, "", "" if bias is None else bias)
 
+    def smoothed_norm(
+        self, x: str, gain: Array, shift: Array, weight: Array, bias: Array
+    ) -> tuple[str, Array, Array]:
+        """A layer norm's output, with the weight and bias for the product that follows it.
+
+        Some channels are far larger than the rest, and would take all of int8's range. So the
+        activations and the weights each get half of the excess (Xiao et al., 2023).
+        """
+        moved = np.sqrt((np.abs(gain) + 1e-3) / (weight.std(0) + 1e-9))
+        return self.LayerNormalization(x, gain / moved), weight * moved, bias + weight @ shift
+
     def to_bytes(self, x: str) -> tuple[str, str]:
         """`x` as unsigned bytes around `MIDDLE`, and the size of a step in each row."""
         steps = self.steps(x, 127.0)

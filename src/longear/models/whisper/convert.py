@@ -39,14 +39,17 @@ def convert(source: Path, target: Path, int8: bool) -> None:
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
     weights = Checkpoint(source)
-    _Builder(weights, settings, int8).encoder(target / "encoder.onnx")
-    _Builder(weights, settings, int8).decoder(target / "decoder.onnx")
+    _Builder(weights, settings, int8, one_scale=True).encoder(target / "encoder.onnx")
+    _Builder(weights, settings, int8, one_scale=False).decoder(target / "decoder.onnx")
 
 
 class _Builder:
-    def __init__(self, weights: Checkpoint, settings: dict[str, Any], int8: bool) -> None:
-        self.graph = Graph(int8)
-        self.linear_after_norm = self.graph.linear
+    def __init__(
+        self, weights: Checkpoint, settings: dict[str, Any], int8: bool, one_scale: bool
+    ) -> None:
+        """`one_scale` suits a graph whose rows all come from one window."""
+        self.graph = g = Graph(int8)
+        self._linear_after_norm = g.linear_at_one_scale if one_scale else g.linear
         self.weights = weights
         self.settings = settings
         self.width: int = settings["d_model"]
@@ -54,7 +57,6 @@ class _Builder:
     def encoder(self, path: Path) -> None:
         """From one window's mel to what each decoder layer attends to."""
         g, heads = self.graph, self.settings["encoder_attention_heads"]
-        self.linear_after_norm = g.linear_at_one_scale
         frames, layers = Frames(g, self.width), self.settings["encoder_layers"]
         x = g.input("mel", np.float32, [2 * FRAMES, self.settings["num_mel_bins"]])
         x = self.convolve(x, "encoder.conv1", g.constant(np.arange(2 * FRAMES)))
@@ -165,12 +167,8 @@ class _Builder:
         return self.graph.linear(x, *self.parameters(name))
 
     def normed_linear(self, x: str, norm: str, weight: Array, bias: Array) -> str:
-        """Some channels are far larger than the rest, and would take all of int8's range. So the
-        activations and the weights each get half of the excess (Xiao et al., 2023)."""
-        gain, shift = self.parameters(norm)
-        moved = np.sqrt((np.abs(gain) + 1e-3) / (weight.std(0) + 1e-9))
-        normed = self.graph.LayerNormalization(x, gain / moved)
-        return self.linear_after_norm(normed, weight * moved, bias + weight @ shift)
+        smoothed = self.graph.smoothed_norm(x, *self.parameters(norm), weight, bias)
+        return self._linear_after_norm(*smoothed)
 
     def norm(self, x: str, name: str) -> str:
         return self.graph.LayerNormalization(x, *self.parameters(name))

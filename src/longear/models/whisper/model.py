@@ -24,11 +24,11 @@ _FORM = 6  # Raise it when the converter writes something else.
 _FILES = ("*config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
 
 _UNSEEN = -1e4  # an attention bias that hides a frame
-_CIRCLE = 32  # tokens; the fastest talker needs over half a second for half of them
+_LOOP = 32  # tokens; the fastest talker needs over half a second for half of them
 
 
 @dataclass(frozen=True)
-class Memory:
+class EncoderStates:
     """An encoded window, in which frames may have been merged."""
 
     tensors: Mapping[str, Array]
@@ -45,7 +45,7 @@ class Memory:
 
 
 @dataclass
-class Reading:
+class Hypothesis:
     """What the decoder wrote. Each list has an entry for every token, the end token included."""
 
     tokens: list[int] = field(default_factory=list)
@@ -53,11 +53,11 @@ class Reading:
     attention: list[Array] = field(default_factory=list)
     """Where the alignment heads looked while choosing the token: their mean, by frame."""
 
-    def circles(self) -> bool:
-        """Whether a few tokens go round while attention gets no further. True repeats move on."""
-        if len(self.tokens) < _CIRCLE or len(set(self.tokens[-_CIRCLE:])) > _CIRCLE // 3:
+    def loops(self) -> bool:
+        """Whether it repeats a few tokens while its attention stays put. True repeats move on."""
+        if len(self.tokens) < _LOOP or len(set(self.tokens[-_LOOP:])) > _LOOP // 3:
             return False
-        earlier, later = np.median(np.argmax(self.attention[-_CIRCLE:], 1).reshape(2, -1), 1)
+        earlier, later = np.median(np.argmax(self.attention[-_LOOP:], 1).reshape(2, -1), 1)
         return bool(later - earlier < FRAME_RATE / 2)
 
 
@@ -68,7 +68,7 @@ class Whisper:
         self, name: str, threads: int = 1, device: str = "cpu", exact: bool = False
     ) -> None:
         """A CPU runs int8 unless `exact` asks for float32, which a GPU always runs."""
-        int8 = self._thrifty = parse_device(device)[0] == "cpu" and not exact
+        int8 = self._int8 = parse_device(device)[0] == "cpu" and not exact
 
         def convert(source: Path, target: Path) -> None:
             from longear.models.whisper.convert import convert
@@ -81,58 +81,58 @@ class Whisper:
         self._encoder = Session(folder / "encoder.onnx", threads, device)
         self._decoder = Session(folder / "decoder.onnx", threads, device)
 
-    def encode(self, samples: NDArray[np.float32]) -> Memory:
+    def encode(self, samples: NDArray[np.float32]) -> EncoderStates:
         padded = np.pad(samples, (0, WINDOW_SECONDS * RATE - len(samples)))
         mel = whisper_scale(log_mel(padded, self._settings["num_mel_bins"]))
-        frames = budget.entering(len(samples) * FRAME_RATE // RATE if self._thrifty else FRAMES)
+        frames = budget.entering(len(samples) * FRAME_RATE // RATE if self._int8 else FRAMES)
         groups, *tensors = self._encoder(mel=mel, entering=frames, left=budget.left(len(frames)))
-        return Memory(dict(zip(self._encoder.outputs[1:], tensors, strict=True)), groups)
+        return EncoderStates(dict(zip(self._encoder.outputs[1:], tensors, strict=True)), groups)
 
-    def identify(self, memory: Memory, parts: Sequence[slice]) -> Array:
+    def identify(self, states: EncoderStates, parts: Sequence[slice]) -> Array:
         """For each run of frames, the log odds of each language.
 
         The decoder is shown one part at a time, so no part needs encoding again.
         """
-        state = self._begin(memory.tensors, np.stack([memory.sizes(part) for part in parts]))
+        state = self._begin(states.tensors, np.stack([states.sizes(part) for part in parts]))
         logprobs, _ = self._step(state, np.full((len(parts), 1), self.vocabulary.start), 0)
         return logprobs[:, list(self.vocabulary.languages.values())]
 
     def read(
         self,
-        memories: Sequence[Memory],
+        windows: Sequence[EncoderStates],
         prompt: Sequence[int],
         limits: Sequence[int],
         forced: Sequence[Sequence[int]] = (),
-    ) -> list[Reading]:
+    ) -> list[Hypothesis]:
         """Decode windows side by side, each to its limit: greedily, or as the `forced` tokens."""
         joined = {
-            name: _joined([memory.tensors[name] for memory in memories])
-            for name in memories[0].tensors
+            name: _joined([states.tensors[name] for states in windows])
+            for name in windows[0].tensors
         }
-        sizes = _joined([memory.sizes()[None] for memory in memories])
+        sizes = _joined([states.sizes()[None] for states in windows])
         state = self._begin(joined, sizes)
-        readings = [Reading() for _ in memories]
-        rows, tokens, position = np.arange(len(memories)), np.tile(prompt, (len(memories), 1)), 0
+        hypotheses = [Hypothesis() for _ in windows]
+        rows, tokens, position = np.arange(len(windows)), np.tile(prompt, (len(windows), 1)), 0
         while len(rows) and position + tokens.shape[1] <= self._settings["max_target_positions"]:
             logprobs, attention = self._step(state, tokens, position)
             position += tokens.shape[1]
             best = (logprobs + self.vocabulary.barred).argmax(1)
             if forced:
-                best = np.array([forced[row][len(readings[row].tokens)] for row in rows.tolist()])
+                best = np.array([forced[row][len(hypotheses[row].tokens)] for row in rows.tolist()])
             going = best != self.vocabulary.end
             for at, row in enumerate(rows.tolist()):
-                reading = readings[row]
-                reading.tokens.append(int(best[at]))
-                reading.logprobs.append(float(logprobs[at, best[at]]))
-                groups = memories[row].groups
-                reading.attention.append(attention[at, groups] / sizes[row, groups])
-                going[at] &= len(reading.tokens) < limits[row] and (
-                    bool(forced) or not reading.circles()
+                hypothesis = hypotheses[row]
+                hypothesis.tokens.append(int(best[at]))
+                hypothesis.logprobs.append(float(logprobs[at, best[at]]))
+                groups = windows[row].groups
+                hypothesis.attention.append(attention[at, groups] / sizes[row, groups])
+                going[at] &= len(hypothesis.tokens) < limits[row] and (
+                    bool(forced) or not hypothesis.loops()
                 )
             rows, tokens = rows[going], best[going, None]
             if len(rows) and not going.all():  # Finished windows cost nothing more.
                 state = {name: self._decoder.hold(x.numpy()[going]) for name, x in state.items()}
-        return readings
+        return hypotheses
 
     def _begin(self, tensors: Mapping[str, Array], sizes: Array) -> dict[str, Held]:
         """The decoder's inputs. A merged frame draws the attention of all the frames it holds."""

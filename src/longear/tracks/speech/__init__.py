@@ -1,17 +1,27 @@
 """The speech track: sentences, with a language each and a time for every word."""
 
+import os
 import re
 from dataclasses import dataclass
 
 from longear.errors import InputError
 
-VERSION = 1  # Raise it when stored transcripts are bad enough to be made again.
+VERSION = 2  # Raise it when `longear index` should make stored transcripts again.
 
-# Base keeps up with a CPU in English. In Mandarin it errs half as often again as small does, and
-# OpenAI's own tables show the same gap in other languages.
+PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
+# From its model card; the checkpoint itself does not say.
+PARAKEET_LANGUAGES = frozenset(
+    "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()  # noqa: SIM905
+)
 ENGLISH_MODEL = "openai/whisper-base"
+"""It names languages, which Parakeet cannot, and aligns given texts."""
+# In Mandarin, base errs half as often again, and OpenAI's tables show that gap in other languages.
 MULTILINGUAL_MODEL = "openai/whisper-small"
-DEFAULT_MODELS = (ENGLISH_MODEL, MULTILINGUAL_MODEL)
+
+
+def default_models() -> tuple[str, str]:
+    """The recogniser for Parakeet's languages, and the one for all others."""
+    return os.environ.get("LONGEAR_SPEECH_MODEL") or PARAKEET, MULTILINGUAL_MODEL
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,3 @@ class SpeechSettings:
     def __post_init__(self) -> None:
         if self.language and not re.fullmatch("[a-z]{2,3}", self.language):
             raise InputError(f"{self.language!r} is not a language code; give one such as en or zh")
-
-    def model_for(self, language: str | None) -> str:
-        """With no language, the model that detects it."""
-        return self.model or (ENGLISH_MODEL if language in ("en", None) else MULTILINGUAL_MODEL)

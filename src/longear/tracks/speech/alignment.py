@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from longear.models.whisper.model import Reading
+from longear.models.whisper.model import Hypothesis
 from longear.tracks.records import UNSPACED
 from longear.tracks.speech.windows import Window
 
@@ -36,14 +36,16 @@ class Placed:
     """The share of its tokens' attention that fell on or near it. An invented word has little."""
 
 
-def place(reading: Reading, pieces: Sequence[tuple[str, int]], window: Window) -> list[Placed]:
-    """The words of a reading, in order. Those that the window has no room for are left out."""
+def place(
+    hypothesis: Hypothesis, pieces: Sequence[tuple[str, int]], window: Window
+) -> list[Placed]:
+    """The words of a hypothesis, in order. Those that the window has no room for are left out."""
     words = _words(pieces)
     while words and sum(len(tokens) for _, tokens in words) > len(window):
         words.pop()
     if not words:
         return []
-    attention = np.pad(np.stack(reading.attention), ((0, 0), (_LAG, 0)))[:, : len(window)]
+    attention = np.pad(np.stack(hypothesis.attention), ((0, 0), (_LAG, 0)))[:, : len(window)]
     scores = np.log1p(attention / _FAINT)
     rest = np.where(window.quiet(), _REST_IN_QUIET, _REST_IN_SOUND)
     states: list[NDArray[np.floating] | None] = [None]
@@ -54,7 +56,7 @@ def place(reading: Reading, pieces: Sequence[tuple[str, int]], window: Window) -
     placed, state = [], 1
     for text, tokens in words:
         first, last = _unbroken(edges[state], edges[state + len(tokens)], window)
-        logprob = float(np.mean([reading.logprobs[token] for token in tokens]))
+        logprob = float(np.mean([hypothesis.logprobs[token] for token in tokens]))
         support = float(attention[tokens, max(0, first - _NEAR) : last + _NEAR].sum(1).mean())
         placed.append(Placed(text, first, last, logprob, support))
         state += len(tokens) + 1

@@ -1,4 +1,4 @@
-"""Hold a reading against the sound, to catch what Whisper invents and what it skips.
+"""Hold a hypothesis against the sound, to catch what Whisper invents and what it skips.
 
 Nothing here looks at the text, so a speaker who really repeats a sentence keeps every repeat.
 """
@@ -8,28 +8,22 @@ from itertools import pairwise
 
 import numpy as np
 
-from longear.models.whisper.model import FRAME_RATE
 from longear.tracks.runs import runs
 from longear.tracks.speech.alignment import Placed
-from longear.tracks.speech.windows import CERTAIN_SPEECH, CLEAR_SPEECH, Window
+from longear.tracks.speech.windows import CERTAIN_SPEECH, CLEAR_SPEECH, FRAME_RATE, Window
 
-_SHORTEST_WORD = 6  # frames
 _SKIPPED_SPEECH = 70  # frames of clear speech in a gap; less is usually a drawn-out "uh"
 _LEAP = 6 * FRAME_RATE  # frames; the words beside a longer gap often land on its wrong side
 _SHORTEST_TO_HALVE = 4 * FRAME_RATE  # frames
 _BETWEEN_PHRASES = FRAME_RATE // 2  # frames
 
 _WEAK_SUPPORT = 0.1  # Nearly every spoken word gets 0.2 or more of its own attention.
-_FIRM_SUPPORT = 0.5  # A sound reading averages 0.6; one spread over repeated sentences, less.
+_FIRM_SUPPORT = 0.5  # A sound hypothesis averages 0.6; one spread over repeated sentences, less.
 _FEW_WORDS = 3
 _MOST_WORDS = 0.9
-_FAILED_LOGPROB = -1.0  # OpenAI's threshold for a failed reading
+_FAILED_LOGPROB = -1.0  # OpenAI's threshold for a failed decoding
 _SURE_LOGPROB = -0.6
 _WILD_LOGPROB = -2.0  # what a cough or a laugh gets when it is read as words
-
-
-def worth_reading(window: Window) -> bool:
-    return bool(window.spoken().sum() >= _SHORTEST_WORD)
 
 
 def attended(words: Sequence[Placed]) -> list[Placed]:
@@ -76,7 +70,4 @@ def _stands(phrase: Sequence[Placed], window: Window, passed_over: bool) -> bool
 
 def skipped(words: Sequence[Placed], window: Window) -> list[slice]:
     """The gaps between words in which somebody is speaking."""
-    spoken = window.spoken()
-    edges = [0, *(edge for word in words for edge in (word.first, word.last)), len(window)]
-    gaps = [slice(*gap) for gap in list(pairwise(edges))[::2]]
-    return [gap for gap in gaps if spoken[gap].sum() >= _SKIPPED_SPEECH]
+    return window.gaps((slice(word.first, word.last) for word in words), _SKIPPED_SPEECH)

@@ -11,9 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from longear.models.arrays import Array
-from longear.models.whisper.model import FRAME_RATE, Memory, Whisper
+from longear.models.whisper.model import EncoderStates, Whisper
 from longear.tracks.paths import best_path
-from longear.tracks.speech.windows import Window
+from longear.tracks.speech.windows import FRAME_RATE, Window
 
 Label = TypeVar("Label")
 
@@ -33,27 +33,39 @@ _CHANGE = 1.5  # what a change of language must gain, in log odds times seconds
 _BRIEF, _CLEAR_LEAD = 2.0, 4.0  # seconds of speech; log odds
 
 
+def identify(whisper: Whisper, window: Window) -> str:
+    """The language of most of a window, to pick a recogniser by."""
+    names = list(whisper.vocabulary.languages)
+    (odds,) = whisper.identify(whisper.encode(window.audio()), [_WHOLE])
+    head_start = _HEAD_START if window.surely_speech() else _HEAD_START_IN_SCRAPS
+    return names[int((odds + head_start * np.isin(names, _LIKELY)).argmax())]
+
+
 def divide(
-    whisper: Whisper, memory: Memory, window: Window, expected: str | None, final: bool
+    whisper: Whisper,
+    states: EncoderStates,
+    window: Window,
+    expected: str | None,
+    routing: bool = False,
 ) -> list[tuple[slice, str]]:
     """The window's runs of one language, in order. `expected` is that of the audio around it.
 
-    Unless this model's word is `final`, a better one will hear all that is not called English.
+    With `routing`, the answer only picks a recogniser, which may have to be downloaded.
     """
     names = list(whisper.vocabulary.languages)
     if len(names) == 1:
         return [(slice(0, len(window)), names[0])]
     phrases, spoken = window.phrases(_SHORTEST_PHRASE, _PAUSE), window.spoken()
-    head_start = _HEAD_START_IN_SCRAPS if spoken.mean() < _SCRAPS and not final else _HEAD_START
+    head_start = _HEAD_START_IN_SCRAPS if spoken.mean() < _SCRAPS and routing else _HEAD_START
 
-    def odds_in(memory: Memory, parts: Sequence[slice], expected: str | None) -> Array:
+    def odds_in(states: EncoderStates, parts: Sequence[slice], expected: str | None) -> Array:
         favoured = np.array([name in (*_LIKELY, expected) for name in names])
-        odds: Array = whisper.identify(memory, parts) + head_start * favoured
+        odds: Array = whisper.identify(states, parts) + head_start * favoured
         return odds
 
-    odds = odds_in(memory, [_WHOLE, *phrases], expected)
+    odds = odds_in(states, [_WHOLE, *phrases], expected)
     main = names[int(odds[0].argmax())]
-    if main == "en" != expected and not final and window.surely_speech():
+    if main == "en" != expected and routing and window.surely_speech():
         # So much real English needs no head start to lead, even in noise.
         main = names[int((odds[0] - head_start * np.isin(names, _LIKELY)).argmax())]
     seconds = np.array([[spoken[phrase].sum() / FRAME_RATE] for phrase in phrases], np.float32)

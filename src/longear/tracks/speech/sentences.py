@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
+from typing import Any
 
 from longear.tracks.records import UNSPACED_LANGUAGES, Utterance, Word
 
@@ -17,11 +18,14 @@ _LONGEST = 20.0  # seconds; a longer sentence is divided at its clearest break
 _CLAUSE_WORTH = 0.3  # seconds of pause that a comma counts for
 
 
-def sentences(said: Iterable[tuple[float, float, str, str]], duration: float) -> list[Utterance]:
-    """Utterances from words given as start, end, text and language."""
+def sentences(said: Iterable[tuple[Any, ...]], duration: float) -> list[Utterance]:
+    """Utterances from words given as start, end, text, language and perhaps confidence."""
     utterances: list[Utterance] = []
     for language, rows in groupby(said, key=lambda row: row[3]):
-        words = [Word(min(a, duration), min(b, duration), text) for a, b, text, _ in rows]
+        words = [
+            Word(min(start, duration), min(end, duration), text, *confidence)
+            for start, end, text, _, *confidence in rows
+        ]
         for sentence in _divide(words, language):
             utterances += (Utterance.of(part, language) for part in _shorten(sentence))
     return utterances
@@ -34,7 +38,7 @@ def _divide(words: Sequence[Word], language: str) -> Iterator[Sequence[Word]]:
     for index, (word, following) in enumerate(pairwise(words), 1):
         # A small letter after "?" goes on: "Is it so?" she asked.
         stop = _FULL_STOP.search(word.text) and not following.text[0].islower()
-        # Whisper opens each window with a capital, but may leave the last without its full stop.
+        # A recogniser opens each window with a capital, but may leave the last without its full stop.
         capital = following.text.istitle() and following.text.lower() in ordinary
         enough = _BREATH if capital and word.text[-1].isalpha() else pause
         if (stop and not _ABBREVIATION.fullmatch(word.text)) or word.gap(following) >= enough:

@@ -1,10 +1,10 @@
-"""Pack a stream's speech into Whisper's 30 s windows, and keep the map back to the clock.
+"""Pack a stream's speech into windows of 30 s, and keep the map back to the clock.
 
     recording   speech speech . . . . music . . . . speech  speech speech
     windows     [speech speech | speech] [speech speech]
 
 Long stretches without speech are left out. Each window is filled as far as a good pause allows,
-since Whisper reads best with most context.
+since a recogniser does better with context.
 """
 
 from bisect import bisect
@@ -18,10 +18,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from longear.audio import RATE
-from longear.models.whisper.budget import FRAMES
-from longear.models.whisper.model import FRAME_RATE
 from longear.tracks.runs import runs
 
+FRAME_RATE = 50  # frames a second
+FRAMES = 30 * FRAME_RATE  # in a full window; no recogniser is given more at once
 STEP = RATE // FRAME_RATE  # samples in a frame
 
 _MAYBE_SPEECH = 0.2  # Low, because a missed word is worse than a wasted second.
@@ -35,6 +35,7 @@ _SPEECH_DB = 25  # what certain speech adds to a frame's level when looking for 
 _QUIET_SHARE = 0.25  # of the way from a window's floor to the peaks of its speech, in dB
 _AUDIBLE = 0.04  # RMS of a phrase's loud frames, -28 dBFS: the soft end of ordinary recordings
 _MOST_GAIN = 100.0
+_SHORTEST_WORD = 6  # frames
 _FLOOR_DB = -90  # Digital silence would otherwise stretch every range of levels.
 
 
@@ -80,12 +81,26 @@ class Window:
         """The frames in which something is clearly said."""
         return (self.speech > CLEAR_SPEECH) & ~self.quiet()
 
+    def has_speech(self) -> bool:
+        return bool(len(self) and self.spoken().sum() >= _SHORTEST_WORD)
+
+    def near(self, frames: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Those frames, and a margin around them."""
+        return _smooth(frames.astype(np.float32), 2 * _MARGIN + 1) > 0
+
+    def gaps(self, covered: Iterable[slice], least: int) -> list[slice]:
+        """The stretches between those `covered` that have `least` frames of clear speech."""
+        spoken = self.spoken()
+        edges = [0, *(edge for part in covered for edge in (part.start, part.stop)), len(self)]
+        gaps = (slice(*gap) for gap in list(pairwise(edges))[::2])
+        return [gap for gap in gaps if spoken[gap].sum() >= least]
+
     def surely_speech(self) -> bool:
         """Whether two seconds or more can be nothing else."""
         return bool((self.spoken() & (self.speech > CERTAIN_SPEECH)).sum() >= 2 * FRAME_RATE)
 
     def audio(self) -> NDArray[np.float32]:
-        """The samples, with faint phrases brought up, since Whisper hears those much worse."""
+        """The samples, with faint phrases brought up, since recognisers hear those much worse."""
         gains = np.ones((len(self), 1), np.float32)
         for phrase in self.phrases(FRAME_RATE // 2, _PAUSE // 2):
             level = np.percentile(np.sqrt(np.square(self.samples[phrase]).mean(1)), 90)
@@ -122,7 +137,7 @@ def framed(first_frame: int, samples: NDArray[np.float32], speech: NDArray[np.fl
 
 
 def pack(stream: Iterable[Window]) -> Iterator[Window]:
-    """Whisper's windows, from stretches of speech in their order."""
+    """Windows, from stretches of speech in their order."""
     held: Window | None = None
     for stretch in stream:
         held = stretch if held is None else held + stretch
@@ -153,7 +168,7 @@ def speech_only(stream: Iterable[Window]) -> Iterator[Window]:
 
 
 def _near_speech(window: Window) -> NDArray[np.bool_]:
-    return _smooth((window.speech >= _MAYBE_SPEECH).astype(np.float32), 2 * _MARGIN + 1) > 0
+    return window.near(window.speech >= _MAYBE_SPEECH)
 
 
 def _smooth(values: NDArray[np.float32], width: int) -> NDArray[np.float32]:

@@ -1,0 +1,114 @@
+"""Run a converted Parakeet: encode a stretch of speech, and decode several side by side."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from longear.models import hub
+from longear.models.arrays import Array
+from longear.models.mel import nemo_mel
+from longear.models.runtime import Session, parse_device
+
+SUBSAMPLING = 8  # mel frames in one of the encoder's
+MAX_FRAMES = 380  # of the encoder's: just over 30 s
+
+_FORM = 1  # Raise it when the converter writes something else.
+_FILES = ("config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
+_CHUNK = 16  # encoder frames that are subsampled at once, and so stay in the processor's cache
+
+
+class Token(NamedTuple):
+    id: int
+    frame: int
+    """The encoder frame at which it was emitted."""
+    duration: int
+    """Frames up to the next step."""
+    confidence: float
+    """Its chance, in either case, among the tokens that could have come here."""
+
+
+class Parakeet:
+    """A checkpoint from the hub or a folder. Threads may share one."""
+
+    def __init__(
+        self, name: str, threads: int = 1, device: str = "cpu", exact: bool = False
+    ) -> None:
+        """A CPU runs int8 unless `exact` asks for float32, which a GPU always runs."""
+        int8 = parse_device(device)[0] == "cpu" and not exact
+
+        def convert(source: Path, target: Path) -> None:
+            from longear.models.parakeet.convert import convert
+
+            convert(source, target, int8)
+
+        form = f"{'int8' if int8 else 'float32'}-{_FORM}" + os.environ.get("PK", "")
+        folder = hub.converted(name, form, _FILES, convert)
+        self._config = json.loads((folder / "config.json").read_bytes())
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        special = self.tokenizer.get_added_tokens_decoder()
+        self.pieces: list[str] = [
+            "" if piece.startswith("<") and token in special else piece
+            for token in range(self._config["vocab_size"])
+            for piece in [self.tokenizer.id_to_token(token)]
+        ]
+        cases = defaultdict(list)
+        for token, piece in enumerate(self.pieces):
+            cases[piece.lower()].append(token)
+        self._cases = [cases[piece.lower()] for piece in self.pieces]
+        self._subsampling, self._encoder, self._predictor, self._joint = (
+            Session(folder / f"{part}.onnx", threads, device)
+            for part in ("subsampling", "encoder", "predictor", "joint")
+        )
+
+    def features(self, samples: NDArray[np.float32]) -> Array:
+        """Log-mel frames, 100 a second, before they are normalised."""
+        return nemo_mel(samples, self._config["encoder_config"]["num_mel_bins"])
+
+    def encode(self, features: Array) -> Array:
+        """The encoder's states, one for each `SUBSAMPLING` frames of features."""
+        mel = (features - features.mean(0)) / (features.std(0, ddof=1) + 1e-5)
+        step, chunks = _CHUNK * SUBSAMPLING, []
+        for first in range(0, len(mel), step):
+            # A frame reaches back into the one before it, and not ahead.
+            (chunk,) = self._subsampling(mel=mel[max(0, first - SUBSAMPLING) : first + step])
+            chunks.append(chunk[bool(first) :])
+        return self._encoder(frames=np.concatenate(chunks))[0]
+
+    def decode(self, states: Sequence[Array]) -> list[list[Token]]:
+        """The likeliest token at each step. Side by side, the weights are read once for all."""
+        if not states:
+            return []
+        blank, durations = self._config["blank_token_id"], self._config["durations"]
+        size = self._predictor.inputs["state"][1]
+        prediction, state = self._predictor(
+            tokens=np.full(len(states), blank), state=np.zeros((len(states), size), np.float32)
+        )
+        hypotheses: list[list[Token]] = [[] for _ in states]
+        frames, most = [0] * len(states), self._config["max_symbols_per_step"]
+        while rows := [row for row, frame in enumerate(frames) if frame < len(states[row])]:
+            sums = np.stack([states[row][frames[row]] for row in rows]) + prediction[rows]
+            emitting = []
+            for row, logprobs, odds in zip(rows, *self._joint(sums=sums), strict=True):
+                tokens, duration = hypotheses[row], durations[odds.argmax()]
+                best = int(logprobs.argmax())
+                if best != blank:
+                    chance = np.exp(logprobs[self._cases[best]]).sum() / -np.expm1(logprobs[blank])
+                    tokens.append(Token(best, frames[row], duration, min(1.0, float(chance))))
+                    emitting.append(row)
+                stuck = best == blank or (
+                    len(tokens) >= most and tokens[-most].frame == frames[row]
+                )
+                frames[row] += max(duration, stuck)
+            if emitting:
+                last = np.array([hypotheses[row][-1].id for row in emitting])
+                prediction[emitting], state[emitting] = self._predictor(
+                    tokens=last, state=state[emitting]
+                )
+        return hypotheses

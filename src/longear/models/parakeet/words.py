@@ -1,0 +1,40 @@
+"""Gather Parakeet's tokens into words."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from longear.models.parakeet.model import Parakeet, Token
+
+_SPACE = "▁"
+
+
+class TokenWord(NamedTuple):
+    text: str
+    first: int
+    stop: int
+    """It is sounded in the encoder's frames from `first` up to this one."""
+    confidence: float
+    """The chance of all its letters."""
+    tokens: Sequence[Token]
+
+
+def words_of(model: Parakeet, tokens: Sequence[Token]) -> list[TokenWord]:
+    """Punctuation joins the word before it, and takes no time."""
+    groups: list[list[Token]] = []
+    for token in tokens:
+        if not groups or model.pieces[token.id].startswith(_SPACE):
+            groups.append([])
+        groups[-1].append(token)
+    words: list[TokenWord] = []
+    for group in groups:
+        text = "".join(model.pieces[token.id] for token in group).lstrip(_SPACE)
+        sounded = [token for token in group if any(map(str.isalnum, model.pieces[token.id]))]
+        if sounded:
+            stop = sounded[-1].frame + max(1, sounded[-1].duration)
+            confidence = math.prod(token.confidence for token in sounded)
+            words.append(TokenWord(text, group[0].frame, stop, confidence, group))
+        elif words and text:
+            last = words.pop()
+            words.append(last._replace(text=f"{last.text} {text}", tokens=[*last.tokens, *group]))
+    return words
