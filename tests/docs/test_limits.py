@@ -11,7 +11,7 @@ CONSTANTS = {
     "a query, question or option | ": "reasoning.tasks:MAX_TEXT",
     "a question's options | ": "reasoning.tasks:MAX_OPTIONS",
     "`--like` | ": "recording.likeness:LONGEST_EXAMPLE",
-    "as a file, and ": "tracks.speech.transcriber:_MAX_GLOSSARY_TOKENS",
+    "as a file, and ": "tracks.speech.recognisers.whisper:_MAX_GLOSSARY_TOKENS",
     "a correction | ": "recording.corrections:MAX_TEXT",
     "an event's label | ": "recording.corrections:MAX_NAME",
     "`--speakers` | ": "tracks.speakers:MOST_SPEAKERS",

@@ -18,8 +18,8 @@ from longear.models.runtime import release_memory
 from longear.models.sound_events import FrontEnd
 from longear.tracks import edits, sounds, speakers
 from longear.tracks.speech import SpeechSettings
-from longear.tracks.speech.transcriber import Transcriber
 from longear.tracks.speech.recognisers import TimedWord
+from longear.tracks.speech.transcriber import Transcriber
 from longear.tracks.speech.windows import FRAME_RATE, Window, framed, pack, speech_only
 
 # Separate windows on separate cores beat one window on all of them, until memory objects.

@@ -7,7 +7,7 @@ A track is stored with its own settings and those of all that it was made from.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from longear.models import hub, voice
 from longear.models.arrays import Arrays
 from longear.span import Span
 from longear.store import Entry, home
+from longear.store.encoding import to_json
 from longear.tracks import edits, sounds, speakers, speech
 from longear.tracks.hesitations import separate
 from longear.tracks.records import Event, Tracks
@@ -51,8 +52,18 @@ def lock_of(digest: str) -> Path:
 
 
 def is_current(entry: Entry, options: IndexOptions, latest: bool = False) -> bool:
-    """Whether every track is as `options` would make it. This reads no track."""
-    return _Indexing(entry, options, no_progress, latest).is_current()
+    """Whether every track was made with `options`. This reads no track.
+
+    With `latest`, it must also have been made by today's default models and methods.
+    """
+    wanted = _Indexing(entry, options, no_progress, latest).settings
+    if latest:
+        return all(entry.is_current(track, settings) for track, settings in wanted.items())
+    return all(
+        (stored := entry.settings(track)) is not None
+        and _choices(stored, options) == _choices(settings, options)
+        for track, settings in wanted.items()
+    )
 
 
 def frames(entry: Entry, options: IndexOptions, progress: Progress = no_progress) -> Arrays:
@@ -88,7 +99,7 @@ class _Indexing:
         transcript = {
             "audio_tracks": options.audio_tracks,
             "version": speech.VERSION,
-            "model": self._identity(options.speech_model, "transcript") or speech.DEFAULT_MODELS,
+            "model": self._identity(options.speech_model, "transcript") or speech.default_models(),
             "language": options.language,
             "glossary": options.glossary,
         }
@@ -98,18 +109,15 @@ class _Indexing:
             "speakers": options.speakers,
             "speaker_model": self._speaker_model(latest),
         }
-        self._settings: dict[str, dict[str, Any]] = {
+        self.settings: dict[str, dict[str, Any]] = {
             "transcript": transcript,
             "speech": spoken,
             "sounds": self._heard | {"speech": spoken},
         }
 
-    def is_current(self) -> bool:
-        return all(self._entry.is_current(*track) for track in self._settings.items())
-
     def run(self) -> None:
         name = self._options.speaker_model
-        if name and not self._entry.is_current("speech", self._settings["speech"]):
+        if name and not self._entry.is_current("speech", self.settings["speech"]):
             voice.speaker_encoder(name)  # A wrong name fails before any work is done.
         steps = {
             "transcript": self._transcribe,
@@ -117,7 +125,7 @@ class _Indexing:
             "sounds": self._detect_events,
         }
         for name, step in steps.items():
-            if not self._entry.is_current(name, self._settings[name]):
+            if not self._entry.is_current(name, self.settings[name]):
                 step()
 
     @cached_property
@@ -150,7 +158,7 @@ class _Indexing:
         from longear.tracks.speech.sentences import sentences
 
         listening = self._listening()
-        words = self._entry.values("words", self._settings["transcript"])
+        words = self._entry.values("words", self.settings["transcript"])
         said = listening.transcribe(self._speech, words)
         self._entry.save_audio(listening.source)
         self._save(transcript=sentences(said, self._whole.end))
@@ -160,7 +168,7 @@ class _Indexing:
         from longear.tracks.speakers.embedding import Embedder
         from longear.tracks.speech.script import in_script
 
-        settings, tracks = self._settings["speech"], self._options.audio_tracks
+        settings, tracks = self.settings["speech"], self._options.audio_tracks
         built_in = settings["speaker_model"] == voice.BUILT_IN_IDENTITY
         encoder = voice.speaker_encoder(voice.BUILT_IN if built_in else self._options.speaker_model)
         settings["speaker_model"] = encoder.identity  # The hub may have refused the default.
@@ -191,7 +199,7 @@ class _Indexing:
 
     def _save(self, **tracks: Sequence[Any]) -> None:
         """Tracks that are made together share the settings of the first."""
-        self._entry.save(dict.fromkeys(tracks, self._settings[next(iter(tracks))]), tracks)
+        self._entry.save(dict.fromkeys(tracks, self.settings[next(iter(tracks))]), tracks)
 
     def _clipped(self, events: Iterable[Event]) -> tuple[Event, ...]:
         """Detectors work in whole frames, and the last of those may pass the end."""
@@ -211,6 +219,23 @@ class _Indexing:
         if model and str(stored).startswith(f"{model}@") and not Path(model).is_dir():
             return stored
         return model and hub.identity(model)
+
+
+def _choices(settings: Mapping[str, Any], options: IndexOptions) -> str:
+    """What the user chose: the settings without versions, unset options and default models."""
+
+    def chosen(name: str, value: Any) -> bool:
+        if name == "speaker_model":
+            return bool(options.speaker_model)
+        return name not in ("version", "versions") and (name != "model" or isinstance(value, str))
+
+    return to_json(
+        {
+            name: _choices(value, options) if isinstance(value, Mapping) else value
+            for name, value in settings.items()
+            if value and chosen(name, value)
+        }
+    )
 
 
 def _joined(blocks: Iterable[Arrays | None], count: int) -> Arrays:

@@ -115,7 +115,7 @@ def _look_up(store: Index, file: _File) -> tuple[str, Report | None]:
     except Exception as error:
         return str(file.path), _failure(file, error)
     chosen = Options.of(file.options, entry.options)
-    summary = stored_summary(entry) if pipeline.is_current(entry, chosen) else None
+    summary = stored_summary(entry) if pipeline.is_current(entry, chosen, latest=True) else None
     if summary:
         entry.remember(chosen.to_remember())
     return entry.digest, Report(file.path, "done", summary) if summary else None
@@ -129,6 +129,7 @@ def _index(file: _File, progress: jobs.Progress = jobs.no_progress) -> Report:
 
     recording = open(file.path, progress=tell, **file.options)
     with pipeline.alone(recording.entry, tell):  # so that it is not forgotten meanwhile
+        pipeline.index(recording.entry, recording.options, tell, latest=True)
         recording.prepare(tell)
         return Report(file.path, "new" if recording.entry.changed else "done", summarise(recording))
 

@@ -50,7 +50,9 @@ def whisper_scale(mel: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 @cache
-def _filters(bands: int, size: int) -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.intp]]:
+def _filters(
+    bands: int, size: int
+) -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.intp]]:
     """Slaney's equal-area triangles (linear below 1 kHz, logarithmic above), in sparse form."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, bands + 2)

@@ -11,7 +11,7 @@ from longear.errors import InputError, ModelError
 from longear.models import hub
 from longear.models.mel import log_mel, whisper_scale
 from longear.models.whisper import budget
-from longear.models.whisper.model import Reading, Whisper
+from longear.models.whisper.model import Hypothesis, Whisper
 
 TINY = "openai/whisper-tiny"
 
@@ -93,12 +93,12 @@ def test_a_window_of_any_length_is_encoded(quick, samples):
 
 
 @pytest.mark.parametrize(
-    ("kinds", "frames_a_token", "circles"), [(2, 0, True), (2, 8, False), (40, 0, False)]
+    ("kinds", "frames_a_token", "loops"), [(2, 0, True), (2, 8, False), (40, 0, False)]
 )
-def test_a_reading_circles_only_if_it_repeats_without_moving_on(kinds, frames_a_token, circles):
+def test_a_hypothesis_loops_only_if_it_repeats_without_moving_on(kinds, frames_a_token, loops):
     steps = np.arange(40)
     attention = np.eye(budget.FRAMES)[100 + frames_a_token * steps]
-    assert Reading(list(steps % kinds), [0.0] * 40, list(attention)).circles() == circles
+    assert Hypothesis(list(steps % kinds), [0.0] * 40, list(attention)).loops() == loops
 
 
 def test_a_character_of_several_tokens_is_one_piece(quick):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from longear.models.whisper.budget import FRAMES
-from longear.models.whisper.model import Reading
+from longear.models.whisper.model import Hypothesis
 from longear.tracks.speech import checks
 from longear.tracks.speech.alignment import place
 from longear.tracks.speech.windows import STEP, framed
@@ -17,7 +17,7 @@ def planted(*tokens, sounding=None):
         speech[first:last] = 1
     noise = np.random.default_rng(0).normal(0, 0.1, (500, STEP)).astype(np.float32)
     window = framed(0, (noise * speech[:, None]).ravel(), speech)
-    reading = Reading([0] * len(attention), [-0.1] * len(attention), list(attention))
+    reading = Hypothesis([0] * len(attention), [-0.1] * len(attention), list(attention))
     return place(reading, [(text, 1) for text, _, _ in tokens], window), window
 
 

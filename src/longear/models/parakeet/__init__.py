@@ -1,1 +1,1 @@
-"""NVIDIA's Parakeet in ONNX Runtime: a FastConformer encoder and a token-and-duration transducer."""
+"""Parakeet in ONNX Runtime: a FastConformer encoder and a token-and-duration transducer."""

@@ -38,7 +38,7 @@ def _divide(words: Sequence[Word], language: str) -> Iterator[Sequence[Word]]:
     for index, (word, following) in enumerate(pairwise(words), 1):
         # A small letter after "?" goes on: "Is it so?" she asked.
         stop = _FULL_STOP.search(word.text) and not following.text[0].islower()
-        # A recogniser opens each window with a capital, but may leave the last without its full stop.
+        # Each window opens with a capital, but the last may have been left without its full stop.
         capital = following.text.istitle() and following.text.lower() in ordinary
         enough = _BREATH if capital and word.text[-1].isalpha() else pause
         if (stop and not _ABBREVIATION.fullmatch(word.text)) or word.gap(following) >= enough:
