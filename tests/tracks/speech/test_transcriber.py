@@ -6,7 +6,7 @@ import pytest
 from longear import audio
 from longear.audio import RATE
 from longear.models.whisper.model import Whisper
-from longear.tracks.speech import ENGLISH_MODEL, SpeechSettings, recognisers, transcriber
+from longear.tracks.speech import ENGLISH_MODEL, PARAKEET, SpeechSettings, recognisers, transcriber
 from longear.tracks.speech.windows import framed
 
 
@@ -34,10 +34,11 @@ def test_scraps_of_music_do_not_bring_in_the_larger_model(music, monkeypatch):
         odds = [3.0 * (name == "sn") for name in model.vocabulary.languages]
         return np.tile(odds, (len(parts), 1))
 
+    monkeypatch.delenv("LONGEAR_SPEECH_MODEL")
     loaded, load = [], recognisers.load
     monkeypatch.setattr(Whisper, "identify", in_shona)
     monkeypatch.setattr(recognisers, "load", lambda *a: loaded.append(a[0]) or load(*a))
     window = framed(0, music, np.array([0.9, *[0.3] * 19]))
     assert window.has_speech()
     transcriber.Transcriber(SpeechSettings()).transcribe([window])
-    assert set(loaded) == {ENGLISH_MODEL}
+    assert set(loaded) == {ENGLISH_MODEL, PARAKEET}

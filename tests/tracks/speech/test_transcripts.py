@@ -1,4 +1,4 @@
-"""What real Whisper writes through `longear.open`, on the kinds of audio that mislead it."""
+"""What the real default models write on the kinds of audio that mislead them."""
 
 import re
 from itertools import pairwise
@@ -14,6 +14,7 @@ from longear import audio
 from longear.audio import RATE
 from longear.errors import InputError
 from longear.span import Span
+from longear.tracks.speech import ENGLISH_MODEL
 
 MANDARIN = Path(__file__).parents[2] / "data" / "mandarin.opus"
 
@@ -49,7 +50,9 @@ def music(part, truth):
 
 
 @pytest.fixture
-def hear(tmp_path):
+def hear(tmp_path, monkeypatch):
+    monkeypatch.delenv("LONGEAR_SPEECH_MODEL")
+
     def hear(*parts, **options):
         audio.write(np.concatenate(parts), tmp_path / "made.wav")
         return longear.open(tmp_path / "made.wav", **options).speech
@@ -111,12 +114,14 @@ def test_each_utterance_keeps_its_own_language(hear, first, second):
     assert error(f"{first[1]} {second[1]}", [speech[0], speech[-1]]) < 0.15
 
 
-def test_a_glossary_decides_the_spelling(hear, part, truth):
+@pytest.mark.parametrize("model", [None, ENGLISH_MODEL])
+def test_a_glossary_decides_the_spelling(hear, part, truth, model):
     samples = part(truth["sentences"][0])
-    assert "WorkShop" not in hear(samples)[0].text
-    assert "WorkShop" in hear(samples, glossary=["WorkShop Podcast", "WorkShop"])[0].text
+    assert "WorkShop" not in hear(samples, speech_model=model)[0].text
+    glossary = ["WorkShop Podcast", "WorkShop"]
+    assert "WorkShop" in hear(samples, speech_model=model, glossary=glossary)[0].text
 
 
 def test_a_glossary_that_whisper_cannot_heed_is_refused(hear, first):
     with pytest.raises(InputError, match="glossary takes"):
-        hear(first[0], glossary=[f"term{number}" for number in range(200)])
+        hear(first[0], speech_model=ENGLISH_MODEL, glossary=[f"term{n}" for n in range(200)])

@@ -143,7 +143,8 @@ class _Builder:
         x = g.Relu(g.input("sums", np.float32, ["batch", "width"]))
         sizes = [tokens, len(self.config["durations"])]
         logits, durations = g.node("Split", 2, self.linear(x, "joint.head"), sizes, axis=1)
-        g.save(path, {"logprobs": g.LogSoftmax(logits, axis=-1), "durations": durations})
+        odds = {"tokens": logits, "durations": durations}
+        g.save(path, {name: g.LogSoftmax(x, axis=-1) for name, x in odds.items()})
 
     def silu(self, x: str) -> str:
         return self.graph.Mul(x, self.graph.Sigmoid(x))

@@ -4,6 +4,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from longear.models.runtime import Session, parse_device
 SUBSAMPLING = 8  # mel frames in one of the encoder's
 MAX_FRAMES = 380  # of the encoder's: just over 30 s
 
-_FORM = 1  # Raise it when the converter writes something else.
+_FORM = 2  # Raise it when the converter writes something else.
 _FILES = ("config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
 _CHUNK = 16  # encoder frames that are subsampled at once, and so stay in the processor's cache
 
@@ -86,10 +87,7 @@ class Parakeet:
         if not states:
             return []
         blank, durations = self._config["blank_token_id"], self._config["durations"]
-        size = self._predictor.inputs["state"][1]
-        prediction, state = self._predictor(
-            tokens=np.full(len(states), blank), state=np.zeros((len(states), size), np.float32)
-        )
+        prediction, state = self._start(len(states))
         hypotheses: list[list[Token]] = [[] for _ in states]
         frames, most = [0] * len(states), self._config["max_symbols_per_step"]
         while rows := [row for row, frame in enumerate(frames) if frame < len(states[row])]:
@@ -112,3 +110,31 @@ class Parakeet:
                     tokens=last, state=state[emitting]
                 )
         return hypotheses
+
+    def likelihood(self, states: Array, before: Sequence[int], tokens: Sequence[int]) -> float:
+        """The log chance that `tokens`, following those `before`, are all that `states` hold.
+
+        This is the forward algorithm, over every way in which the durations could fall.
+        """
+        blank, durations = self._config["blank_token_id"], self._config["durations"]
+        prediction, state = self._start(1)
+        predictions = [prediction]
+        for token in (*before, *tokens):
+            prediction, state = self._predictor(tokens=np.array([token]), state=state)
+            predictions.append(prediction)
+        reached = np.full((len(tokens) + 2, len(states) + max(durations)), -np.inf)
+        reached[0, 0] = 0
+        for done, prediction in enumerate(predictions[len(before) :]):
+            logprobs, steps = self._joint(sums=states + prediction)
+            token = tokens[done] if done < len(tokens) else blank  # That row is never read.
+            for frame, (duration, step) in product(range(len(states)), enumerate(durations)):
+                so_far = reached[done, frame] + steps[frame, duration]
+                for row, to, emitted in ((done, max(step, 1), blank), (done + 1, step, token)):
+                    reached[row, frame + to] = np.logaddexp(
+                        reached[row, frame + to], so_far + logprobs[frame, emitted]
+                    )
+        return float(np.logaddexp.reduce(reached[len(tokens), len(states) :]))
+
+    def _start(self, count: int) -> list[Array]:
+        state = np.zeros((count, self._predictor.inputs["state"][1]), np.float32)
+        return self._predictor(tokens=np.full(count, self._config["blank_token_id"]), state=state)

@@ -21,7 +21,8 @@ MULTILINGUAL_MODEL = "openai/whisper-small"
 
 def default_models() -> tuple[str, str]:
     """The recogniser for Parakeet's languages, and the one for all others."""
-    return os.environ.get("LONGEAR_SPEECH_MODEL") or PARAKEET, MULTILINGUAL_MODEL
+    name = os.environ.get("LONGEAR_SPEECH_MODEL")
+    return (name, name) if name else (PARAKEET, MULTILINGUAL_MODEL)
 
 
 @dataclass(frozen=True)

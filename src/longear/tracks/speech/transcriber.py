@@ -34,7 +34,7 @@ class Transcriber:
     """Threads may share one. A model is loaded when its language is first heard."""
 
     def __init__(self, settings: SpeechSettings, threads: int = 1, device: str = "cpu") -> None:
-        self._settings, self._threads, self._device = settings, threads, device
+        self._threads, self._device = threads, device
         self._request = Request(settings.language, settings.glossary)
         self._main, self._other = (settings.model,) * 2 if settings.model else default_models()
         self._locks = defaultdict[str, threading.Lock](threading.Lock)
@@ -46,10 +46,10 @@ class Transcriber:
         windows = filter(Window.has_speech, windows)
         if (first := next(windows, None)) is None:
             return []
-        windows, chosen = chain([first], windows), self._settings
-        if chosen.language:
-            return sorted(self._in_language(windows, chosen.language))
-        if chosen.model and (only := self._load(chosen.model)).names_languages:
+        windows = chain([first], windows)
+        if self._request.language:
+            return sorted(self._in_language(windows, self._request.language))
+        if self._main == self._other and (only := self._load(self._main)).names_languages:
             return sorted(only.transcribe(windows, self._request).words)
         opening = first[first.near(first.spoken())][:_OPENING]
         language = languages.identify(self._identifier(), opening)
@@ -89,7 +89,7 @@ class Transcriber:
         request, recogniser = replace(self._request, language=language), self._recogniser(language)
         windows, again = tee(windows)
         words = recogniser.transcribe(windows, request).words
-        if language == "en" or recogniser.names_languages or self._settings.model:
+        if language == "en" or recogniser.names_languages or self._main == self._other:
             return words
         # Parakeet cannot be told the language either, and may slip into English.
         if slipped := [part for window in again for part in doubts.in_english(words, window)]:

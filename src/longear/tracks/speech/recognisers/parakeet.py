@@ -8,6 +8,7 @@ import numpy as np
 
 from longear.errors import InputError
 from longear.models.arrays import Array
+from longear.models.parakeet.glossary import respell
 from longear.models.parakeet.model import SUBSAMPLING, Parakeet
 from longear.models.parakeet.words import TokenWord, words_of
 from longear.tracks.runs import runs
@@ -59,6 +60,8 @@ class ParakeetRecogniser:
             hypotheses = self.model.decode([segment.states for segment in segments])
             for segment, tokens in zip(segments, hypotheses, strict=True):
                 found, window = words_of(self.model, tokens), segment.window
+                if found and request.glossary:
+                    found = respell(self.model, segment.states, found, request.glossary)
                 places = list(_places(found, segment))
                 if not _founded(found, places, window, retry=attempt > 0):
                     found, places = [], []
