@@ -23,7 +23,9 @@ def nemo_mel(samples: NDArray[np.float32], bands: int) -> NDArray[np.float32]:
     """NeMo's, which Parakeet takes: the natural log, after pre-emphasis, on the same frames."""
     padded = np.pad(samples, WINDOW // 2)
     padded[WINDOW // 2 + 1 : -WINDOW // 2] -= np.float32(0.97) * samples[:-1]
-    return np.log(_mel_power(padded, np.hanning(WINDOW), 512, bands) + np.float32(2**-24))
+    power = _mel_power(padded, np.hanning(WINDOW), 512, bands)
+    power += 2**-24
+    return np.log(power)
 
 
 def _mel_power(

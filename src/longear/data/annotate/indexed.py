@@ -15,7 +15,7 @@ from longear.data.wording import say
 from longear.recording.recording import Recording
 from longear.span import Span
 from longear.tracks.records import Event, Voice, Word
-from longear.tracks.speech import SpeechSettings
+from longear.tracks.speech import model_of
 from longear.tracks.wording import name_of
 
 # Words a minute, or characters in Chinese, between which a pace is not worth a remark.
@@ -71,13 +71,13 @@ def _sound(event: Event, language: Language) -> Sound:
 
 def _makers(recording: Recording) -> dict[str, Provenance]:
     options = recording.options
-    settings = SpeechSettings(options.speech_model)
-    models = sorted({settings.model_for(said.language) for said in recording.speech})
+    settings = recording.entry.settings("transcript") or {}
+    models = sorted({model_of(settings, said.language) for said in recording.speech})
     detector = options.sound_model or f"{by_rule().name} sound detector"
     corrected = {"corrections": Provenance("person", "whoever corrected the index")}
     return {
         **(corrected if recording.corrections else {}),
-        "speech": Provenance("model", ", ".join(models) or settings.model_for(None)),
+        "speech": Provenance("model", ", ".join(models) or model_of(settings, "en")),
         **dict.fromkeys(SOUND_TRACKS, Provenance("model", detector)),
     }
 

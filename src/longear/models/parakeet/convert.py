@@ -1,7 +1,6 @@
 """Map a Parakeet TDT checkpoint's safetensors into graphs: subsampling, encoder and decoder."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from longear.models.graph import Checkpoint, Graph
 from longear.models.parakeet.model import MAX_FRAMES
 
 _BATCH_NORM_EPSILON = 1e-5
-X = os.environ.get("PK", "")
+_PARTS = ("weight", "bias")
 
 
 def convert(source: Path, target: Path, int8: bool) -> None:
@@ -64,8 +63,7 @@ class _Builder:
         norm = f"{layer}.norm_feed_forward{number}"
         hidden = self.silu(self.normed_linear(x, norm, *self.parameters(first)))
         weight, bias = self.parameters(second)
-        linear = self.graph.linear_at_one_scale if "f" in X else self.graph.linear
-        return linear(hidden, weight / 2, bias / 2 if bias.any() else None)
+        return self.graph.linear(hidden, weight / 2, bias / 2 if bias.any() else None)
 
     def attention(self, x: str, layer: str) -> str:
         """With relative positions (Dai et al., 2019), whose keys are worked out here, once."""
@@ -95,8 +93,7 @@ class _Builder:
         scores = g.Add(g.MatMul(queries, g.Transpose(keys, perm=[0, 2, 1])), shifted)
         found = g.Transpose(g.MatMul(g.Softmax(scores, axis=-1), values), perm=[1, 0, 2])
         weight, bias = self.parameters(f"{name}.o_proj")
-        linear = self.graph.linear_at_one_scale if "o" in X else self.graph.linear
-        return linear(g.Flatten(found), weight, bias if bias.any() else None)
+        return g.linear(g.Flatten(found), weight, bias if bias.any() else None)
 
     def convolution(self, x: str, layer: str) -> str:
         g, name = self.graph, f"{layer}.conv"
@@ -154,15 +151,11 @@ class _Builder:
 
     def normed_linear(self, x: str, norm: str, weight: Array, bias: Array) -> str:
         normed, weight, bias = self.graph.smoothed_norm(x, *self.parameters(norm), weight, bias)
-        linear = self.graph.linear if "r" in X else self.graph.linear_at_one_scale
-        return linear(normed, weight, bias)
+        return self.graph.linear_at_one_scale(normed, weight, bias)
 
     def parameters(self, name: str) -> tuple[Array, Array]:
         weight, bias = self.weights[f"{name}.weight"], f"{name}.bias"
         return weight, self.weights[bias] if bias in self.weights else np.zeros(len(weight), "f4")
-
-
-_PARTS = ("weight", "bias")
 
 
 def _positions(width: int) -> Array:

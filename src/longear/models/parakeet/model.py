@@ -1,7 +1,7 @@
 """Run a converted Parakeet: encode a stretch of speech, and decode several side by side."""
 
 import json
-import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
@@ -22,6 +22,7 @@ MAX_FRAMES = 380  # of the encoder's: just over 30 s
 
 _FORM = 2  # Raise it when the converter writes something else.
 _FILES = ("config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
+_SPECIAL = re.compile("<.+>")
 _CHUNK = 16  # encoder frames that are subsampled at once, and so stay in the processor's cache
 
 
@@ -49,16 +50,13 @@ class Parakeet:
 
             convert(source, target, int8)
 
-        form = f"{'int8' if int8 else 'float32'}-{_FORM}" + os.environ.get("PK", "")
+        form = f"{'int8' if int8 else 'float32'}-{_FORM}"
         folder = hub.converted(name, form, _FILES, convert)
         self._config = json.loads((folder / "config.json").read_bytes())
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        special = self.tokenizer.get_added_tokens_decoder()
-        self.pieces: list[str] = [
-            "" if piece.startswith("<") and token in special else piece
-            for token in range(self._config["vocab_size"])
-            for piece in [self.tokenizer.id_to_token(token)]
-        ]
+        pieces = map(self.tokenizer.id_to_token, range(self._config["vocab_size"]))
+        self.pieces = [_SPECIAL.sub("", piece or "") for piece in pieces]
+        """Each token's text. Special ones, such as `<unk>`, have none."""
         cases = defaultdict(list)
         for token, piece in enumerate(self.pieces):
             cases[piece.lower()].append(token)

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from longear.errors import InputError
 
@@ -23,6 +25,14 @@ def default_models() -> tuple[str, str]:
     """The recogniser for Parakeet's languages, and the one for all others."""
     name = os.environ.get("LONGEAR_SPEECH_MODEL")
     return (name, name) if name else (PARAKEET, MULTILINGUAL_MODEL)
+
+
+def model_of(settings: Mapping[str, Any], language: str) -> str:
+    """The recogniser that wrote `language` in a transcript stored with `settings`."""
+    if isinstance(models := settings["model"], str):
+        return models.partition("@")[0]
+    main, other = map(str, models)
+    return main if language in (PARAKEET_LANGUAGES if main == PARAKEET else {"en"}) else other
 
 
 @dataclass(frozen=True)
