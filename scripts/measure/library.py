@@ -5,7 +5,7 @@ python scripts/measure/library.py quality SCENES
 
 Both read the index in LONGEAR_HOME, which must hold SCENES. `speed` builds its own index in WORK
 once, with no speech model: each recording is another random chain of stretches of the scenes'
-tracks, with their stored sentence vectors, beside a stand-in file that holds no audio. So the
+tracks, beside a stand-in file that holds no audio. So the
 recordings, tracks and notes are distinct and of the real size, but each sentence recurs in some
 fifty of them. That makes the figures good for speed, and useless for quality.
 """
@@ -21,6 +21,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
@@ -29,12 +30,13 @@ import numpy as np
 
 import longear
 from longear import Span
+from longear.search import embedding, models
 from longear.search.index import SearchIndex
-from longear.search.transcript import Transcript
 from longear.store import Index
 
 HOURS = 200
 STRETCH = (60, 240)  # seconds
+OPENING = 60  # characters of a window that stand for it
 TIMED = ("speech", "sounds", "music", "ambience", "edits")
 OTHER_QUERIES = (
     "chest pain",
@@ -80,34 +82,29 @@ def shifted(entry: Span, seconds: float) -> Span:
     return replace(entry, **times)
 
 
-def sentence_notes(recordings: list) -> dict[str, dict]:
-    """What the embedder gave for each sentence, cut out of the recordings' notes."""
-    known = {}
-    for recording in recordings:
-        transcript = (
-            SearchIndex.of(recording.entry).document([Span(0, recording.duration + 1)]).transcript
-        )
-        notes = [recording.entry.notes().get(key) for key in transcript.keys]
-        whole = {name: np.concatenate([note[name] for note in notes]) for name in notes[0]}
-        for row, utterance in enumerate(transcript.speech):
-            tokens = slice(*transcript.offsets[row : row + 2])
-            known[utterance.text] = {
-                name: array[tokens if name in ("ids", "tokens") else slice(row, row + 1)]
-                for name, array in whole.items()
-            }
-    return known
+class Recalling:
+    """The encoders, without the hours that they would take: they see each sentence only once."""
+
+    def __init__(self) -> None:
+        self._states = cache(models.embedder().states)
+        self._tokens = cache(lambda text: models.embedder().tokenize([text])[0])
+        self._window = cache(lambda opening: models.retriever()([opening]))
+
+    def tokenize(self, texts: list[str]) -> list[list[int]]:
+        return list(map(self._tokens, texts))
+
+    def states(self, ids: list[int]) -> np.ndarray:
+        return self._states(tuple(ids))
+
+    def __call__(self, texts: list[str]) -> np.ndarray:
+        return self._window(texts[0][:OPENING])
 
 
 def build(scenes: Path, work: Path, files: int) -> None:
-    library = longear.Library(scenes)
-    long = [each.path for each in library.recordings() if (each.duration or 0) > STRETCH[1]]
-    recordings = [library.open(path) for path in long]
-    known, sources = sentence_notes(recordings), [recording.tracks for recording in recordings]
-    settings = {name: recordings[0].entry.settings(name) for name in (*TIMED, "voices")}
-
-    def recalled(self: Transcript, texts: list[str]) -> dict:
-        return {name: np.concatenate([known[t][name] for t in texts]) for name in known[texts[0]]}
-
+    index = Index()
+    entries = [index.entry(path) for path in sorted(scenes.glob("audio/*.opus"))]
+    sources, encoders = [entry.tracks() for entry in entries], Recalling()
+    settings = {name: entries[0].settings(name) for name in (*TIMED, "voices")}
     (work / "audio").mkdir(parents=True, exist_ok=True)
     index, seconds = Index(work), HOURS * 3600 / files
     for number in range(files):
@@ -118,8 +115,8 @@ def build(scenes: Path, work: Path, files: int) -> None:
         with entry.writing() as connection:
             query = "UPDATE recordings SET duration = ? WHERE recording = ?"
             connection.execute(query, (seconds, entry.digest))
-        with patch.object(Transcript, "_embed", recalled):
-            SearchIndex.of(entry, threads=1)
+        with patch.multiple(embedding, embedder=lambda: encoders, retriever=lambda: encoders):
+            SearchIndex(entry, threads=1)
     (work / "built").touch()
 
 
@@ -130,7 +127,7 @@ def speed(scenes: Path, work: Path, files: int) -> None:
     os.environ["LONGEAR_HOME"] = str(work)
     library = longear.Library(work / "audio")
     hours = sum(listing.duration for listing in library.recordings()) / 3600
-    library.find("a first query, which loads the models and the gists")
+    library.find("a first query, which loads the models and the indexes")
     queries = [row["query"] for row in tag_rows(scenes)] + list(OTHER_QUERIES)
     warm = sorted((*timed(library.find, query), query) for query in queries)
     print(f"{files} files, {hours:.0f} hours; seconds on the clock (of CPU)")

@@ -6,7 +6,6 @@ python scripts/measure/reasoning.py SCENES
 import argparse
 import json
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,6 @@ import numpy as np
 
 import longear
 from longear.reasoning import Heard, Reasoner, Settings
-from longear.search.speech import FOUND
 from longear.span import Span
 from longear.thinkers.builtin import BuiltinThinker
 from longear.tracks.labels import label
@@ -25,7 +23,6 @@ from longear.tracks.records import Tracks
 
 Row = dict[str, Any]
 EVENT_TRACKS = ("sounds", "music", "ambience", "edits")
-RIGHT = 0.3  # IoU
 
 
 def rows(path: Path) -> list[Row]:
@@ -105,25 +102,6 @@ def sounds_named(folder: Path, scenes: dict[str, longear.Recording]) -> None:
     print(f"words in a caption: median {median(words):.0f}, most {max(words)}")
 
 
-def interview(folder: Path) -> None:
-    """The queries beside this script are model-written, and their spans model-labelled."""
-    recording = longear.open(folder / "uncut/interview/CAR0001.mp3")
-    figures = defaultdict(list)
-    for row in rows(Path(__file__).with_name("interview_queries.jsonl")):
-        best = recording.find(row["query"], guess=True)[0]
-        if not row["span"]:
-            figures["absent queries refused"].append(best.score < FOUND)
-            continue
-        iou = best.iou(Span(*row["span"]))
-        figures["mIoU, all"].append(iou)
-        figures[f"mIoU, {row['kind']}"].append(iou)
-        figures["top match overlaps the span"].append(iou > 0)
-        if iou >= RIGHT:
-            figures["right matches kept"].append(best.score >= FOUND)
-    for name, values in sorted(figures.items()):
-        print(f"interview: {name:29}{percent(values)}")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path)
@@ -131,4 +109,3 @@ if __name__ == "__main__":
     english = {path.stem: longear.open(path) for path in sorted(folder.glob("audio/Bench_EN_*"))}
     joined(folder, english)
     sounds_named(folder, english)
-    interview(folder)

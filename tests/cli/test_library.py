@@ -35,7 +35,7 @@ def test_find_in_a_folder_writes_json_clips_and_a_trace(cli):
     for hit in found["result"]:
         seconds = len(audio.read(hit["clip"])) / audio.RATE
         assert seconds == approx(hit["end"] - hit["start"] + 0.3, abs=0.01)
-    assert "very words" in found["trace"][0]["steps"][-1]["thought"]
+    assert "talk.opus" in found["trace"][0]["steps"][-1]["thought"]
 
 
 def test_find_says_what_it_left_out(cli, folder):

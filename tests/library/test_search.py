@@ -9,7 +9,7 @@ from media import Track, encode, noise
 import longear
 from longear import Span, audio
 from longear.errors import InputError
-from longear.search.transcript import Transcript
+from longear.search import embedding
 from longear.store import Index
 from longear.tracks.records import Tracks
 from scripts import read_out
@@ -60,12 +60,13 @@ def test_a_limit_cuts_the_list_and_says_so(library):
         library.find("Okonkwo", limit=0)
 
 
-def test_without_a_limit_a_subject_is_followed_past_the_shortlist(folder, library, indexed):
+def test_a_subject_is_followed_past_the_first_excerpts(folder, library, indexed, monkeypatch):
+    monkeypatch.setattr("longear.search.retrieval.READ", 4)
     for number in range(12):
         lines = ["The volcano erupted at dawn and buried the village in ash.", f"Part {number}."]
         add_recording(folder / f"{number}.wav", Tracks(20, read_out(lines)), Index().entry(indexed))
     query = "an eruption covers a small town with volcanic ash in the morning"
-    assert library.find(query).more
+    assert library.find(query, limit=10).more
     assert len({hit.file for hit in library.find(query, limit=None)}) == 12
 
 
@@ -101,20 +102,20 @@ def test_mentions_of_a_speaker_are_not_what_that_speaker_says(library):
 
 def test_a_correction_is_found_at_once_and_embeds_only_its_own_minutes(library, monkeypatch):
     assert len(library.find("Okonkwo")) == 3
-    embedded, embed = [], Transcript._embed
-    monkeypatch.setattr(Transcript, "_embed", lambda s, t: embedded.extend(t) or embed(s, t))
+    embedded, embed = [], embedding.embed
+    monkeypatch.setattr(embedding, "embed", lambda speech: embedded.extend(speech) or embed(speech))
     elsewhere = longear.open(library.path / "season/kitchen.wav")
     elsewhere.correct_text((13, 16), "Ask Zebedee. He knows.")
     assert places(library.find("Zebedee")) == [("kitchen", 13)]
-    assert len(embedded) == 4 and not any("loaf" in text for text in embedded)
+    assert len(embedded) == 4 and not any("loaf" in sentence.text for sentence in embedded)
     elsewhere.undo()
     assert library.find('"Zebedee"') == []
 
 
-def test_the_trace_says_where_the_search_looked(library):
+def test_the_trace_says_how_the_query_was_read_and_where_it_was_found(library):
     (trajectory,) = library.find("inspectors discover damage to the bridge's supports").trace
     thoughts = [step.move.thought for step in trajectory.steps]
-    assert "5 of 5 recordings" in thoughts[0] and "council.wav" in thoughts[1]
+    assert "speech about" in thoughts[0] and "council.wav" in thoughts[-1]
 
 
 def test_another_thinker_is_asked_about_the_likeliest_recordings(folder):

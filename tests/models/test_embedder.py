@@ -45,7 +45,8 @@ def test_an_embedding_does_not_depend_on_the_other_texts():
 
 def test_threads_may_tokenise_at_once_while_garbage_is_collected():
     """Before Python 3.11.8, a switch of threads within `np.load` raises a `SystemError`."""
-    pieces, thresholds = Embedder().pieces, gc.get_threshold()
+    pieces, thresholds = Embedder().tokenize, gc.get_threshold()
+    pieces([])
     gc.set_threshold(20)
     gc.callbacks.append(lambda *_: time.sleep(1e-4))
     try:

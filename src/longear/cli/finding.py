@@ -92,22 +92,26 @@ def find(
             hits = library.find(
                 query, like=like, limit=most, guess=guess, index=index or None, progress=progress
             )
-        matches, steps, files = hits, hits.trace, [hit.file for hit in hits]
+        matches, steps, notes, files = hits, hits.trace, hits.notes, [hit.file for hit in hits]
         clipped = [(library.stored(hit.file), hit) for hit in hits] if clips else []
         if not (hits or library.recordings()):
             raise AudioError(f"{path}: holds no audio or video files; check the folder")
         note_skipped(hits.skipped)
         if hits.more:
-            note("There may be more; add --all.", None)
+            notes.append("There are more; add --all.")
         files_wanted.write_hits(hits)
     else:
         recording = open_to_query(path, options)
         found = recording.find(query, like=like, guess=guess)
-        matches, steps, files = found[:limit], found.trace, []
+        matches, steps, notes, files = found[:limit], found.trace, found.notes, []
+        if len(matches) < len(found):
+            notes.append(f"There are {len(found)} in all; raise --limit.")
         clipped = [(recording, match) for match in matches]
         files_wanted.write_matches(recording, matches)
     result = files_wanted.write_clips(clipped) or matches
     if not print_as_data(result, steps if trace else None, as_json):
         print_matches(matches, files)
-        if not matches:
+        if not (matches or notes):
             note("Not found. Try other words, or --guess for the nearest match.")
+    for text in notes:
+        note(text)

@@ -124,8 +124,10 @@ def _print_texts(entries: Iterable["Section | Caption | Point"]) -> None:
 
 def print_matches(matches: Iterable["Match"], files: Sequence[Path] = ()) -> None:
     """`files`, if there are any, are where each match is."""
-    rows = [
-        (str(file), m.clock(1), f"{m.score:.2f}", m.speaker or "", m.text)
-        for m, file in zip(matches, files or repeat(""), strict=False)
-    ]
+    rows = []
+    for match, file in zip(matches, files or repeat(""), strict=False):
+        first, *others = match.turns or [match]
+        score = "near miss" if match.near_miss else f"{match.score:.2f}"
+        rows.append((str(file), match.clock(1), score, first.speaker or "", first.text))
+        rows += [("", "", "", turn.speaker or "", turn.text) for turn in others]
     print_rows(rows, ("magenta", "cyan", "dim", "green"))

@@ -25,8 +25,8 @@ from longear.thinkers.factory import ThinkerMaker, thinker_maker
 
 if TYPE_CHECKING:
     from longear.recording.likeness import Example
+    from longear.search.engine import Engine
     from longear.search.index import SearchIndex
-    from longear.search.overview import Overview
 
 LIMIT = 50  # matches
 KEPT_OPEN = 8  # recordings, each with its tracks and its thinker in memory
@@ -49,8 +49,7 @@ class Library:
             raise InputError(f"{path}: no such file or folder; check the path")
         self._index = Index()
         self._files = FileSet(self.path, confined, self._index)
-        self._gists: dict[str | None, SearchIndex] = {}
-        self._overview: Overview | None = None
+        self._documents: dict[str | None, SearchIndex] = {}
         self._lock = threading.Lock()
         self._opened = lru_cache(KEPT_OPEN)(self._recording)
 
@@ -115,18 +114,20 @@ class Library:
         firsts = {each.id: each for each in reversed(listings) if each.searchable}
         ready = [each for each in listings if firsts.get(each.id) is each]  # one of any copies
         if like is not None:
-            hits, trace, more = self._find_like(ready, like, guess)
+            hits, trace = self._find_like(ready, like, guess)
         else:
-            hits, trace, more = self._find(ready, Grounding(query or "", guess), limit, progress)
+            hits, trace = self._find(ready, Grounding(query or "", guess), limit, progress)
         skipped = [listing for listing in listings if not listing.searchable]
-        return Hits(hits[:limit], trace, skipped, more or len(hits[:limit]) < len(hits))
+        return Hits(hits[:limit], trace, skipped, len(hits[:limit]) < len(hits))
 
     def suggest_names(self, recording: Recording) -> list[Suggestion]:
         """Names for its speakers, from the library's other recordings. None is applied."""
         others = {each.id: each for each in self._files.listings() if each.id and each.corrections}
         others.pop(recording.entry.digest, None)
-        gists = {self._gist(listing, no_progress): listing.path for listing in others.values()}
-        voices = ((voice, file) for gist, file in gists.items() for voice in gist.tracks.voices)
+        files = {self._document(listing, no_progress): listing.path for listing in others.values()}
+        voices = (
+            (voice, file) for own, file in files.items() for voice in own.without_speech.voices
+        )
         return suggest(recording.speakers, voices)
 
     def forget(
@@ -138,44 +139,44 @@ class Library:
         """
         own = [Path(path) if self._covers(path) else self._own(path) for path in paths]
         with self._lock:
-            self._gists, self._overview = {}, None
+            self._documents = {}
         self._opened.cache_clear()
         return forgetting.forget(self._index, own, corrections, stranded)
 
     def _find(
         self, ready: Sequence[Listing], task: Grounding, limit: int | None, progress: Progress
-    ) -> tuple[list[Hit], Trace, bool]:
-        from longear.search.collection import LibrarySearch
+    ) -> tuple[list[Hit], Trace]:
+        from longear.search.readings import Finding
 
         if not ready:
-            return [], (), False
-        overview = self._survey(ready, progress)
-        files = {gist: listing.path for gist, listing in zip(overview.gists, ready, strict=True)}
-        search = LibrarySearch(
-            document=overview, view=(), query=task.query, files=files, limit=limit
-        )
-        another = self._chosen.server or self._chosen.checkpoint or self._chosen.baseline
-        hits = search.run(guess=task.guess or bool(another))
-        steps = tuple(Step(Move(thought)) for thought in search.thoughts)
-        trace: Trace = (Trajectory(task, (), steps),)
-        if not another:
-            return hits, trace, bool(search.unread)
-        likeliest = list(dict.fromkeys(hit.file for hit in search.leads))[:ASKED]
+            return [], ()
+        engine = self._engine(ready, progress)
+        finding = Finding(engine, task.query, limit and limit + 1)  # One more tells of more.
+        results = finding.results(task.guess)
+        hits = [
+            Hit.of(r.match, ready[r.document].path, ready[r.document].id or "") for r in results
+        ]
+        best = f"the best is in {hits[0].file}" if hits else "none has it"
+        last = Move(f"Of {len(ready)} recordings, {best}.", notes=finding.notes(results))
+        trace: Trace = (Trajectory(task, (), tuple(map(Step, [*map(Move, finding.steps), last]))),)
+        if not (self._chosen.server or self._chosen.checkpoint or self._chosen.baseline):
+            return hits, trace
+        leads = [*results, *engine.passages(task.query, 2 * ASKED)]
+        likeliest = list(dict.fromkeys(ready[lead.document].path for lead in leads))[:ASKED]
         hits, theirs = self._in_each(
             likeliest, lambda recording, guess: recording.find(task.query, guess=guess), task.guess
         )
-        return hits, trace + theirs, False
+        return hits, trace + theirs
 
     def _find_like(
         self, ready: Sequence[Listing], like: "Example", guess: bool
-    ) -> tuple[list[Hit], Trace, bool]:
+    ) -> tuple[list[Hit], Trace]:
         if not (isinstance(like, str | os.PathLike) and os.path.isfile(like)):  # noqa: PTH113
             raise InputError("in a folder, --like takes a short audio file; save one with --clips")
         files = [listing.path for listing in ready]
-        hits, trace = self._in_each(
+        return self._in_each(
             files, lambda recording, guess: recording.find(like=like, guess=guess), guess
         )
-        return hits, trace, False
 
     def _in_each(
         self, files: Sequence[Path], find: Callable[[Recording, bool], Traced[Match]], guess: bool
@@ -202,28 +203,28 @@ class Library:
     def _make_thinker(self) -> ThinkerMaker:
         return thinker_maker(self._chosen)
 
-    def _survey(self, ready: Sequence[Listing], progress: Progress) -> "Overview":
-        """What is held in memory for searching, brought up to date."""
-        from longear.search.overview import Overview
+    def _engine(self, ready: Sequence[Listing], progress: Progress) -> "Engine":
+        """Its documents are those recordings, in that order. They are kept in memory."""
+        from longear.search.engine import Engine
 
         with self._lock:
-            gists: list[SearchIndex] = []
+            documents: list[SearchIndex] = []
             for listing in ready:  # Only one that has to be made again reports any progress.
-                gists.append(
-                    self._gist(listing, lambda *_: progress("Reading", len(gists), len(ready)))
+                documents.append(
+                    self._document(
+                        listing, lambda *_: progress("Reading", len(documents), len(ready))
+                    )
                 )
-            self._gists = {gist.entry.digest: gist for gist in gists}
-            if self._overview is None or self._overview.gists != gists:
-                self._overview = Overview.of(gists)
-            return self._overview
+            self._documents = {document.entry.digest: document for document in documents}
+        return Engine(documents)
 
-    def _gist(self, listing: Listing, progress: Progress) -> "SearchIndex":
+    def _document(self, listing: Listing, progress: Progress) -> "SearchIndex":
         from longear.search.index import SearchIndex
 
-        if (gist := self._gists.get(listing.id)) and gist.revision == listing.revision:
-            return gist
+        if (kept := self._documents.get(listing.id)) and kept.revision == listing.revision:
+            return kept
         entry = self._index.known(listing.path, listing.id or "")
-        return SearchIndex.of(entry, progress, self._chosen.threads)
+        return SearchIndex(entry, progress, self._chosen.threads)
 
     def _outdated(self, listing: Listing) -> bool:
         if not (listing.id and listing.state == "indexed"):

@@ -19,7 +19,7 @@ class Hits(Traced[Hit]):
         self.skipped = skipped
         """The files that were not searched: new, changed or missing."""
         self.more = more
-        """Whether a search with no limit may find more."""
+        """Whether the limit cut the list short."""
 
 
 @dataclass(frozen=True, slots=True)

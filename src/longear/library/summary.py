@@ -56,8 +56,9 @@ def stored_summary(entry: Entry) -> Summary | None:
 
 
 def _ledger(entry: Entry) -> Ledger[Any]:
-    from longear.search import index, transcript
+    from longear.search import index
+    from longear.thinkers.builtin import notes
 
     # The sounds are made last, and their settings hold those of every other track.
-    prepared = [index.VERSION, transcript.VERSIONS]
+    prepared = [index.settings(), notes.VERSION]
     return entry.values("summary", {"sounds": entry.settings("sounds"), "prepared": prepared})

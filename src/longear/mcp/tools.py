@@ -64,8 +64,8 @@ class Tools:
     def find(self, query: str, name: str | None, offset: int, tell: Tell) -> str:
         Grounding(query)  # which refuses a bad query before any indexing
         if name is not None or len(listings := self._listings()) == 1:
-            lines = list(map(_match, self._open(name, tell).find(query)))
-            return page(lines, offset, "Not found.", MATCHES)
+            matches = self._open(name, tell).find(query)
+            return _found(list(map(_match, matches)), matches.notes, offset)
         files = [listing.path for listing in listings.values()]
         if files and not any(listing.searchable for listing in listings.values()):
             self._indexer.wait_for(*files, tell=tell)
@@ -73,7 +73,7 @@ class Tools:
         lines = [f"{self._name(hit.file)}  {_match(hit)}" for hit in hits]
         unheard = sum(listing.state != "missing" for listing in hits.skipped)
         note = f"\nNot searched: {unheard} that list_recordings shows as not indexed."
-        return page(lines, offset, "Not found.", MATCHES) + note * bool(unheard)
+        return _found(lines, hits.notes, offset) + note * bool(unheard)
 
     def ask(self, question: str, name: str | None, options: Sequence[str], tell: Tell) -> str:
         Question(question, tuple(options))
@@ -159,7 +159,14 @@ def _state(listing: Listing) -> str:
 
 
 def _match(match: Match) -> str:
-    return f"{line(match, match.text, match.speaker, _QUOTED)} (score {match.score:.2f})"
+    turns = " ".join(f"{turn.speaker or 'Unknown'}: {turn.text}" for turn in match.turns)
+    said = line(match, turns or match.text, None if turns else match.speaker, _QUOTED)
+    return f"{said} ({'near miss, ' * match.near_miss}score {match.score:.2f})"
+
+
+def _found(lines: Sequence[str], notes: Sequence[str], offset: int) -> str:
+    shown = [page(lines, offset, "Not found.", MATCHES)] if lines or not notes else []
+    return "\n".join([*shown, *notes])
 
 
 def _overview(recording: Recording) -> list[str]:

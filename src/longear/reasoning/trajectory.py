@@ -27,6 +27,8 @@ class Move:
     """What a thinker that draws in its first turn drew."""
     written: str | None = None
     """A checkpoint's turn, word for word."""
+    notes: tuple[str, ...] = ()
+    """What the user should know beside the answer, such as a part of the query that was unmet."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,12 @@ class Traced(list[Result]):
     def __init__(self, results: Iterable[Result], trace: Trace) -> None:
         super().__init__(results)
         self.trace = trace
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences to show beside the results, or in place of "not found"."""
+        moves = (step.move for trajectory in self.trace for step in trajectory.steps)
+        return list(dict.fromkeys(note for move in moves for note in move.notes))
 
 
 @dataclass(frozen=True, slots=True)

@@ -283,7 +283,7 @@ class Recording:
         from longear.thinkers.builtin import prepare
 
         prepare(self.heard, progress, self.options.threads)
-        SearchIndex.of(self.entry)
+        SearchIndex(self.entry)
 
     @cached_property
     def source(self) -> "audio.Source":

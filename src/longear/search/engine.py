@@ -1,209 +1,230 @@
-"""Carry out a plan on the parts of a recording that are in view."""
+"""Carry out a plan on one recording or many."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import chain, islice
 
-import numpy as np
-
-from longear.search.adverts import adverts
-from longear.search.document import Document, events
+from longear.search import events, speech
+from longear.search.concordance import Phrase
+from longear.search.document import Document
+from longear.search.labels import Namer
 from longear.search.parsing import Parser
-from longear.search.plan import Advert, Clock, Plan, Relation, Sound, Speech
-from longear.search.relations import Bound, closeness, edges
-from longear.search.results import Match, Result
-from longear.search.speech import FOUND, Spoken
-from longear.span import Span, hull, merge
-from longear.tracks.records import Event
-from longear.tracks.wording import name_of
+from longear.search.passages import PassageSearch
+from longear.search.plan import (
+    Advert,
+    Clock,
+    Hesitation,
+    Pause,
+    Plan,
+    Relation,
+    Sound,
+    Speech,
+    Target,
+    Who,
+)
+from longear.search.relations import Bound, chosen
+from longear.search.results import FOUND, Match, Result, best_first
+from longear.search.retrieval import Scope
+from longear.search.weights import Weights, fitted
+from longear.span import Span
+from longear.tracks.labels import label
+from longear.tracks.sounds import detectable
 
-GUESS = 0.1  # the score of a match that is given only because one is required
-SAME_SOUND = 1.5  # seconds: barks this close together are one occurrence of barking
-SAME_BACKGROUND = 20.0  # seconds that music or ambience may dip out of hearing
-LASTING = 20.0  # seconds; an event this long is a background, and more of it is a better match
-OTHER_TRAITS = 0.5  # the weight left to music that is not as described
-
-
-@dataclass(frozen=True)
-class Search:
-    document: Document
-    view: Sequence[Span]
-    fine: bool = True
-    """Whether the view was cropped, and so can be read token by token."""
-    stride: int = 1
-    """Of the sentences in view, only every `stride`th is seen."""
-    language: str = "en"
-
-    def __call__(self, plan: Plan) -> list[Match]:
-        """Candidates, best first. Those that score under `FOUND` are only guesses."""
-        bounds, trust = self.bounds(plan)
-        if isinstance(plan.target, Speech) and not plan.target.text:
-            bounds = [self.spoken.loosened(bound) for bound in bounds]
-        if isinstance(plan.target, Speech) and plan.target.text and not (plan.place or plan.every):
-            matches = self.spoken.ranked(plan.target, bounds)
-        else:
-            matches = self._chosen(plan, bounds, self._occurrences(plan, bounds))
-        return [replace(match, score=min(match.score, trust)) for match in matches]
-
-    def found(self, plan: Plan) -> list[Match]:
-        return [match for match in self(plan) if match.score >= FOUND]
-
-    def bounds(self, plan: Plan) -> tuple[list[Bound], float]:
-        """The plan's relations with their anchors found, and the score of the least sure one."""
-        anchors = [self._anchors(relation) for relation in plan.relations]
-        bounds = [
-            Bound(relation.order, [_edge(anchor, relation) for anchor in found])
-            for relation, found in zip(plan.relations, anchors, strict=True)
-        ]
-        return bounds, min((found[0].score if found else 0.0 for found in anchors), default=1.0)
-
-    def guess(self, plan: Plan) -> Match:
-        """The best that can be said when the plan finds nothing: it is loosened until it does."""
-        target, present = plan.target, {event.label for event in self.events}
-        looser = [plan, replace(plan, relations=())]
-        if isinstance(target, Sound) and present:
-            alike = Sound((self.document.namer.closest(target.labels[0], present),))
-            looser += [replace(loose, target=alike) for loose in looser]
-        for loose in looser:
-            if matches := self(loose):
-                return replace(matches[0], score=min(matches[0].score, GUESS))
-        whole = hull(self.view)
-        return Match(whole.start, whole.end, 0.0, "")
-
-    @cached_property
-    def events(self) -> list[Event]:
-        return [e for e in events(self.document.tracks) if any(map(e.overlap, self.view))]
-
-    @cached_property
-    def spoken(self) -> Spoken:
-        seen = self.document.transcript.inside(self.view)
-        for skipped in range(1, self.stride):
-            seen[skipped :: self.stride] = False
-        return Spoken(self.document, seen, self.fine, self.events)
-
-    @cached_property
-    def _anchored(self) -> dict[Plan, list[Match]]:
-        """A question about sounds is a plan for each label, and all have the same anchors."""
-        return {}
-
-    def _anchors(self, relation: Relation) -> list[Match]:
-        if relation.anchor not in self._anchored:
-            self._anchored[relation.anchor] = self(relation.anchor)
-        matches, target = self._anchored[relation.anchor], relation.anchor.target
-        return matches[:1] if isinstance(target, Speech) and target.text else matches
-
-    def _occurrences(self, plan: Plan, bounds: Sequence[Bound]) -> list[Match]:
-        match plan.target:
-            case Speech() as said:
-                return self.spoken.occurrences(said, bounds)
-            case Sound() as sound:
-                return self._sounds(sound)
-            case Advert():
-                return [ad for ad in adverts(self.document) if any(map(ad.overlap, self.view))]
-            case Clock(span) if span.start < self.document.tracks.duration:
-                return [Match(span.start, min(span.end, self.document.tracks.duration), 1.0, "")]
-        return []
-
-    def _sounds(self, sound: Sound) -> list[Match]:
-        heard = [event for event in self.events if event.label in sound.labels]
-        described = [event for event in heard if _has_traits(event, sound)]
-        tracks = self.document.tracks
-        brief = set(heard) & {*tracks.sounds, *tracks.edits}
-        matches, (starts, ends) = [], edges(heard)
-        for span in merge(
-            described or heard, SAME_SOUND if brief == set(heard) else SAME_BACKGROUND
-        ):
-            inside = np.flatnonzero((starts < span.end) & (ends > span.start))
-            best = max((heard[index] for index in inside), key=lambda event: event.score)
-            # The detectors have their own thresholds, so whatever they report counts as found.
-            score = FOUND + (1 - FOUND) * best.score * (1 if described else OTHER_TRAITS)
-            text = name_of(best, self.language)
-            matches.append(Match(span.start, span.end, round(score, 3), text))
-        return matches
-
-    def _chosen(self, plan: Plan, bounds: Sequence[Bound], matches: list[Match]) -> list[Match]:
-        """Of the occurrences that keep the relations, the one that is asked for, or all ranked."""
-        close = dict(zip(matches, closeness(bounds, *edges(matches)), strict=True))
-        kept = [_within(match, bounds) for match in matches if close[match]]
-        if not kept:
-            return []
-        if plan.place is not None:
-            kept.sort(key=lambda match: match.start)
-            index = plan.place - (plan.place > 0)
-            if plan.place and -len(kept) <= index < len(kept):
-                return [kept[index]]
-            return [replace(kept[-1 if index > 0 else 0], score=GUESS)]
-        worth = [
-            close[match] * match.score * max(1.0, match.duration / LASTING)
-            for match in matches
-            if close[match]
-        ]
-        return _ranked(kept, worth)
+Places = Mapping[int, list[speech.Scored]]
+"""By the position of their document."""
+Finder = Callable[[Document, Speech, Sequence[Bound]], list[speech.Scored]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Engine:
-    """Searches one recording or many. Every list of results is best first."""
+    """Every list of results is best first. Those that score under `FOUND` are only guesses."""
 
     documents: Sequence[Document]
+    rerank: bool = True
+    """If not, passages are ranked by the multilingual embedder alone."""
+    view: Sequence[Span] | None = None
+    """If given, passages are looked for only there."""
+    weights: Weights = field(default_factory=fitted)
 
     def parser(self, eager: bool = False) -> Parser:
-        return self.documents[0].parser(eager)
+        """An eager one takes a phrase for a sound on less evidence."""
+        contents = [document.contents for document in self.documents]
+        speakers = dict.fromkeys(name for own in contents for name in own.speakers)
+        longest = max(own.duration for own in contents)
+        return Parser(longest, list(speakers), partial(self.namer, eager=eager))
 
-    def run(self, plan: Plan, language: str = "en") -> list[Result]:
-        """Events are named in `language`. Results that score under `FOUND` are only guesses."""
-        results = []
-        for number, document in enumerate(self.documents):
-            for match in Search(document, [document.whole], language=language)(plan):
-                rows = np.flatnonzero(document.transcript.inside([match]))
-                spoken = isinstance(plan.target, Speech | Advert) and len(rows)
-                sentences = range(rows[0], rows[-1] + 1) if spoken else range(0)
-                results.append(Result(number, sentences, match))
-        return sorted(results, key=lambda result: -result.match.score)
+    def run(self, plan: Plan, language: str = "en", limit: int | None = None) -> list[Result]:
+        """Events are named in `language`. With a `limit`, the search stops once it has as many."""
+        scope, trust = self._scope(plan)
+        if isinstance(said := plan.target, Speech) and said.text and not (plan.place or plan.every):
+            results = self._ranked(said, scope, limit)
+        else:
+            results = self._counted(plan, scope, language, limit)
+        return best_first(result.capped(trust[result.document]) for result in results)[:limit]
 
     def passages(self, text: str, limit: int = 5) -> list[Result]:
         """The passages that best fit `text`, however poorly."""
-        return self.run(Plan(Speech(text)))[:limit]
+        return best_first(islice(self.passage_search(Speech(text))(limit), limit))
 
     def occurrences(self, words: str) -> list[Result]:
-        """Every sentence that has `words`."""
-        return self.run(Plan(Speech(words, verbatim=True), every=True))
+        """Every sentence that has `words` together, however inflected, in time order."""
+        phrase = Phrase.of(words, inflected=True)
+        places = (document.concordance.phrase(phrase) for document in self.documents)
+        return [self._quote(p, rows, 1.0) for p, own in enumerate(places) for rows in own]
 
     def events(self, phrase: str, language: str = "en") -> list[Result]:
         """Every event of the kind that `phrase` names."""
-        sound = self.parser().name(phrase)
+        sound = self.namer(phrase)
         return self.run(Plan(sound, every=True), language) if sound else []
+
+    def mentions(self, plan: Plan, limit: int | None = None) -> list[Result]:
+        """The sentences that have the very words of the speech that `plan` looks for."""
+        return self._spelled(plan, speech.mentions, limit)
+
+    def near_misses(self, plan: Plan, limit: int | None = None) -> list[Result]:
+        """The sentences that resemble the quotation that `plan` looks for."""
+        results = self._spelled(plan, speech.near_misses, limit)
+        return [r._replace(match=replace(r.match, near_miss=True)) for r in results]
 
     def undetectable(self, sound: Sound) -> bool:
         """Whether no detector knows `sound`, so that its absence from the tracks means nothing."""
-        from longear.tracks.sounds.events import UNREPORTED
+        known = detectable() | self.labels
+        return not any(name in known or label(name).track == "edits" for name in sound.labels)
 
-        return set(sound.labels) <= UNREPORTED
+    def passage_search(
+        self, said: Speech, scope: Scope | None = None, places: Places | None = None
+    ) -> PassageSearch:
+        """The search for a subject, whose stages a caller may want one by one."""
+        scope = self._scope(Plan(said))[0] if scope is None else scope
+        places = self._places(said, scope) if places is None else places
+        mentions = {position: [rows for rows, _ in own] for position, own in places.items()}
+        return PassageSearch(
+            self.documents, scope, said, mentions, self.weights, self.rerank, self.view
+        )
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        """Those of all the events."""
+        return frozenset(name for document in self.documents for name in document.contents.labels)
+
+    @cached_property
+    def namer(self) -> Namer:
+        return Namer(self.labels)
+
+    def _scope(self, plan: Plan) -> tuple[Scope, dict[int, float]]:
+        """The documents that may hold `plan`, and in each the score of its least sure anchor."""
+        scope = {p: list[Bound]() for p, d in enumerate(self.documents) if _ceiling(d, plan)}
+        trust = dict.fromkeys(scope, 1.0)
+        for relation in plan.relations:
+            anchors = self._anchors(relation) if scope else {}
+            scope = {
+                position: [*bounds, Bound.of(relation, anchors[position])]
+                for position, bounds in scope.items()
+                if position in anchors
+            }
+            trust = {p: min(trust[p], anchors[p][0].score) for p in scope}
+        return scope, trust
+
+    def _anchors(self, relation: Relation) -> dict[int, list[Match]]:
+        """By document: the one passage that is meant, or every occurrence of anything else."""
+        target, anchors = relation.anchor.target, dict[int, list[Match]]()
+        one = isinstance(target, Speech) and bool(target.text)
+        for result in self.run(relation.anchor):
+            if not (one and result.document in anchors):
+                anchors.setdefault(result.document, []).append(result.match)
+        return anchors
+
+    def _ranked(self, said: Speech, scope: Scope, limit: int | None) -> list[Result]:
+        """The passages on a subject, and every other place that has its very words."""
+        places = self._places(said, scope)
+        if said.verbatim or not speech.has_meaning(said.text):
+            return self._quoted(places, limit)
+        if places and speech.is_keyword(said.wording or said.text):
+            documents = self.documents
+            answered = {
+                p: list(speech.with_replies(documents[p], own)) for p, own in places.items()
+            }
+            return self._quoted(answered, limit)
+        passages = best_first(islice(self.passage_search(said, scope, places)(least=1), limit))
+        results = []
+        for passage in passages:
+            own = places.get(passage.document, [])
+            held = [place for place in own if place[0].start in passage.sentences]
+            own[:] = [place for place in own if place not in held]
+            results.append(passage.scored(max([passage.match.score, *(s for _, s in held)])))
+        # The words alone never outrank the passage that fits best.
+        top = results[0].match.score if results and results[0].match.score >= FOUND else 1.0
+        return [result.capped(top) for result in chain(results, self._quoted(places, limit))]
+
+    def _counted(self, plan: Plan, scope: Scope, language: str, limit: int | None) -> list[Result]:
+        """Document by document, until none of the rest could score among the best."""
+        target, results = plan.target, list[Result]()
+        subject = target if isinstance(target, Speech) and target.text else None
+        places = self._places(subject, scope) if subject else {}
+        passages = []
+        if subject and not (places or subject.verbatim):
+            passages = list(self.passage_search(subject, scope, places)(least=1))
+        ceilings = {position: _ceiling(self.documents[position], plan) for position in scope}
+        for position in sorted(scope, key=lambda position: -ceilings[position]):
+            if limit and sum(r.match.score >= ceilings[position] for r in results) >= limit:
+                break
+            bounds = scope[position]
+            if subject:
+                found = [self._quote(position, *place) for place in places.get(position, ())]
+                found += [passage for passage in passages if passage.document == position]
+            elif isinstance(target, Speech):
+                bounds = [speech.loosened(self.documents[position], bound) for bound in bounds]
+                stretches = speech.stretches(self.documents[position], target, bounds)
+                found = [self._quote(position, *stretch) for stretch in stretches]
+            else:
+                found = self._events(position, target, language)
+            results += chosen(found, bounds, plan.place)
+        return results
+
+    def _events(self, position: int, target: Target, language: str) -> list[Result]:
+        document, matches = self.documents[position], list[Match]()
+        match target:
+            case Advert():
+                return [self._quote(position, range(a, b + 1), s) for a, b, s in document.adverts]
+            case Sound():
+                matches = events.sounds(document, target, language)
+            case Pause():
+                matches = events.pauses(document, target)
+            case Hesitation():
+                matches = events.hesitations(document, target)
+            case Clock() if span := target.within(document.whole.end):
+                matches = [Match(span.start, span.end, 1.0, "")]
+        return [Result(position, range(0), match) for match in matches]
+
+    def _places(self, said: Speech, scope: Scope, find: Finder = speech.mentions) -> Places:
+        places = {p: find(self.documents[p], said, bounds) for p, bounds in scope.items()}
+        return {position: own for position, own in places.items() if own}
+
+    def _spelled(self, plan: Plan, find: Finder, limit: int | None) -> list[Result]:
+        if not isinstance(plan.target, Speech):
+            return []
+        scope, trust = self._scope(plan)
+        results = self._quoted(self._places(plan.target, scope, find), limit)
+        return [result.capped(trust[result.document]) for result in results]
+
+    def _quoted(self, places: Places, limit: int | None) -> list[Result]:
+        """The best of them; equals stay in the order of the documents, and of time."""
+        every = ((position, *place) for position, own in places.items() for place in own)
+        return [self._quote(*place) for place in sorted(every, key=lambda p: -p[2])[:limit]]
+
+    def _quote(self, position: int, rows: range, score: float) -> Result:
+        return Result(position, rows, self.documents[position].quote(rows[0], rows[-1], score))
 
 
-def _has_traits(event: Event, sound: Sound) -> bool:
-    """What was not measured does not count against it."""
-    return all(dict(event.traits).get(name, value) == value for name, value in sound.traits)
-
-
-def _ranked(matches: Sequence[Match], worth: Sequence[float]) -> list[Match]:
-    """Worthiest first, with scores that fall in that order and stay on their side of `FOUND`."""
-    best = max(range(len(matches)), key=lambda index: worth[index])
-    top = matches[best].score
-    scores = [min(top, FOUND + (top - FOUND) * value / (worth[best] or 1)) for value in worth]
-    order = sorted(range(len(matches)), key=lambda index: -worth[index])
-    return [replace(matches[index], score=round(float(scores[index]), 3)) for index in order]
-
-
-def _within(match: Match, bounds: Sequence[Bound]) -> Match:
-    """A background "during" something else is only the part of it that is."""
-    for bound in bounds:
-        if bound.order == "during" and match.duration > LASTING:
-            anchor = max(bound.anchors, key=match.overlap)
-            match = match.clip(anchor) if anchor.duration > LASTING / 2 else match
-    return match
-
-
-def _edge(anchor: Span, relation: Relation) -> Span:
-    time = getattr(anchor, relation.edge) if relation.edge else None
-    return anchor if time is None else Span(time, time)
+def _ceiling(document: Document, plan: Plan) -> float:
+    """The most that `plan` can score there: zero without one of its sounds or speakers."""
+    contents, ceiling = document.contents, 1.0
+    for target in plan.targets():
+        match target:
+            case Sound(labels):
+                scores = (contents.labels[name] for name in labels if name in contents.labels)
+                ceiling = min(ceiling, max(map(events.score_of, scores), default=0.0))
+            case Speech(who=Who(name=str(name))) if name not in contents.speakers:
+                return 0.0
+    return ceiling

@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from longear.models import hub
-from longear.models.embedder import MULTILINGUAL, Embedder, Vectors
+from longear.models.embedder import MULTILINGUAL, Vectors
+from longear.search.models import embedder
 from longear.search.plan import Sound
 from longear.text.lexical import HAN, content, data, has, is_short, without
 from longear.tracks.labels import Label, label, labels
@@ -27,11 +28,9 @@ LONGEST = 7  # content words; more than this describes speech
 class Namer:
     """Knows the built-in labels, and any others that a recording's tracks use."""
 
-    def __init__(self, embedder: Embedder, present: Iterable[str]) -> None:
-        self._embedder = embedder
-        self._others = [label(name) for name in sorted(set(present) - set(labels()))]
-        self._labels = [*labels().values(), *self._others]
-        self._cosines = lru_cache(maxsize=256)(self._measure)
+    def __init__(self, present: Iterable[str]) -> None:
+        self._others = sorted(set(present) - set(labels()))
+        self._labels = list(labels().values())
 
     def __call__(self, phrase: str, eager: bool = False) -> Sound | None:
         """The sound that `phrase` surely names; if `eager`, one that it possibly does."""
@@ -41,13 +40,15 @@ class Namer:
         named = without(bare, "hear")
         if not is_short(named, LONGEST):
             return None
+        if own := self._given(named) or self._given(bare):
+            return Sound(own, wording=phrase)
         # "Noise" is a label of its own only where nothing else is named.
         wanted = set(content(named) or content(bare))
         eager = bool(content(named)) and (eager or has("hear", phrase))
         explained = self._explained(wanted, phrase)
         if not (eager or explained.any()):
             return None
-        fits = np.maximum(self._cosines(bare), WHOLE_WORDING * (explained > 0))
+        fits = np.maximum(_cosines(bare), WHOLE_WORDING * (explained > 0))
         fits += WORDS_WORTH * explained
         if fits.max() < (POSSIBLE if eager else SURE):
             return None
@@ -57,17 +58,29 @@ class Namer:
             _traits(phrase) if sustained else (),
             bool(explained[fits.argmax()] >= PLAIN),
         )
-        return Sound(tuple(known.name for known in meant), traits, plain)
-
-    def load(self) -> None:
-        """The first use on a machine takes a few seconds, to embed the built-in wordings."""
-        self._cosines("")
+        return Sound(tuple(known.name for known in meant), traits, plain, phrase)
 
     def closest(self, name: str, among: Iterable[str]) -> str:
         """The one of `among` that is most like the label `name`."""
-        names = [known.name for known in self._labels]
-        cosines = self._cosines(label(name).phrase)
-        return max(sorted(among), key=lambda other: cosines[names.index(other)])
+        names = sorted(among)
+        wanted, *vectors = embedder()([label(each).phrase for each in (name, *names)])
+        return names[int(np.argmax(np.array(vectors) @ wanted))]
+
+    def _given(self, phrase: str) -> tuple[str, ...]:
+        """The labels that a user or a tagger gave which `phrase` names. Only their words count:
+        someone who wrote "raven" has said that it is no crow."""
+        wanted = set(content(phrase))
+        words = {name: set(content(name)) for name in self._others}
+        whole = tuple(name for name, own in words.items() if own and own == wanted)
+        # "A raven calling" has the label in it, and "slam" is a part of one.
+        within = (
+            name for name, own in words.items() if own and len(wanted - own) <= 1 and own < wanted
+        )
+        if whole := whole or tuple(within):
+            return whole
+        partly = tuple(name for name, own in words.items() if wanted and wanted < own)
+        built_in = tuple(name for name in labels() if set(content(name)) == wanted)
+        return partly and partly + built_in
 
     def _group(self, phrase: str) -> Sound | None:
         """Every label of a track, for "all the edits"."""
@@ -77,13 +90,9 @@ class Namer:
                 and has("all", phrase)
                 and not content(without(phrase, name, "all"))
             ):
-                return Sound(tuple(known.name for known in self._labels if known.track == track))
+                names = [known.name for known in self._labels if known.track == track]
+                return Sound((*names, *self._others) if track == "sounds" else tuple(names))
         return None
-
-    def _measure(self, phrase: str) -> Vectors:
-        """For each label, the cosine of its closest wording."""
-        firsts = np.cumsum([0, *(len(_wordings([known])) for known in self._labels[:-1])])
-        return np.maximum.reduceat(self._vectors @ self._embedder([phrase])[0], firsts)
 
     def _explained(self, wanted: set[str], phrase: str) -> Vectors:
         """For each label, the share of `wanted` in its wordings, if one of those is given whole."""
@@ -96,17 +105,26 @@ class Namer:
 
         return np.array([share(_forms(known)) for known in self._labels], np.float32)
 
-    @cached_property
-    def _vectors(self) -> Vectors:
-        built_in = _wordings(list(labels().values()))
 
-        def embed(source: Path, target: Path) -> None:
-            np.save(target / "wordings.npy", self._embedder(built_in))
+@cache
+def label_vectors() -> Vectors:
+    """Of the built-in wordings. The first use on a machine takes a few seconds to embed them."""
+    wordings = _wordings(list(labels().values()))
 
-        form = f"wordings-{hashlib.sha256(repr(built_in).encode()).hexdigest()[:8]}"
-        folder = hub.converted(MULTILINGUAL, form, ["config.json"], embed)
-        others = self._embedder(_wordings(self._others))
-        return np.concatenate([np.load(folder / "wordings.npy"), others])
+    def embed(source: Path, target: Path) -> None:
+        np.save(target / "wordings.npy", embedder()(wordings))
+
+    digest = hashlib.sha256(repr((embedder().identity, wordings)).encode()).hexdigest()
+    folder = hub.converted(MULTILINGUAL, f"wordings-{digest[:8]}", [], embed)
+    vectors: Vectors = np.load(folder / "wordings.npy")
+    return vectors
+
+
+@lru_cache(maxsize=256)
+def _cosines(phrase: str) -> Vectors:
+    """For each built-in label, the cosine of its closest wording."""
+    firsts = np.cumsum([0, *(len(_wordings([known])) for known in labels().values())])[:-1]
+    return np.maximum.reduceat(label_vectors() @ embedder()([phrase])[0], firsts)
 
 
 def _wordings(known: Sequence[Label]) -> list[str]:

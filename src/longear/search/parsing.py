@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, get_args
 
+from longear.search.pauses import take_hesitation, take_pause
 from longear.search.plan import (
     Advert,
     Order,
@@ -67,8 +68,9 @@ class Parser:
 
     def __call__(self, query: str, referent: Target | None = None) -> Plan:
         """`referent` is what "it" or "the second one" stands for."""
-        text, times = take_times(without(normal(query), "request"), self.duration)
-        plan = self._divided(text, referent, DEEPEST)
+        text, pause = take_pause(without(normal(query), "request"))
+        text, times = take_times(text, self.duration)
+        plan = self._divided(text, pause or referent, DEEPEST)
         if (
             plan == _ANY_SPEECH
             and not has("speak", text)
@@ -120,6 +122,8 @@ class Parser:
 
     def _clause(self, text: str, referent: Target | None) -> Plan:
         """One thing to find, and which of its occurrences."""
+        if hesitation := take_hesitation(text):
+            return self._clause(*hesitation)
         if (quoted := _QUOTED.search(text)) and not _QUOTED.search(text, quoted.end()):
             frame = self._clause(without(cut(text, quoted), "wording"), None)
             if isinstance(frame.target, Speech) and not frame.target.text:
@@ -136,9 +140,9 @@ class Parser:
         if not mentioned and (target := self._recurring(rest, referent)):
             place = place or (numbers.ordinal(bare[1]) if bare else None)
             return Plan(target, (), place, every or has("all", rest))
-        said = self._said(text)
+        said = self._speech(text)
         if mentioned and not said.text:  # "Every mention of Ada" is not all that she says.
-            said = replace(self, speakers=())._said(text)
+            said = replace(self, speakers=())._speech(text)
         return Plan(said, (), place, every)
 
     def _recurring(self, text: str, referent: Target | None) -> Target | None:
@@ -154,7 +158,7 @@ class Parser:
             return Sound(tuple(label for sound in named if sound for label in sound.labels))
         return self.name(without(text, "frame"))
 
-    def _said(self, text: str) -> Speech:
+    def _speech(self, text: str) -> Speech:
         """Speech, with the sounds that the query sets beside it."""
         sounds: list[str] = []
         for aside in re.sub(cue("{aside}"), r"\n\g<0>", text).split("\n"):
@@ -167,9 +171,14 @@ class Parser:
         rest = without(subject, "speak", "place", "turn", "happen", "closely", "hear", "which")
         # Small words can still be something to look for: "to be or not to be", "he comes back".
         framed = rest != text and (has("speak", text) or not has("third_person", text))
-        if not content(rest) and (framed or not rest):
+        # Words that are mostly cues are a subject after "about": "they talk about time".
+        if (
+            not content(rest)
+            and (framed or not rest)
+            and not (has("about", text) and content(subject))
+        ):
             return Speech("", who, tuple(sounds))
-        return Speech(subject, who, tuple(sounds), breadth=_breadth(text, subject))
+        return Speech(subject, who, tuple(sounds), breadth=_breadth(text, subject), wording=text)
 
 
 def _divisions(text: str) -> Iterator[tuple[str, Order, str]]:

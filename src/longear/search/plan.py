@@ -1,6 +1,7 @@
 """What a query asks for, as a small typed plan over the tracks."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import Literal
 
 from longear.span import Span
@@ -29,6 +30,8 @@ class Speech:
     verbatim: bool = False
     breadth: float = 1.0
     """How many times longer than usual the wording says that the passage is."""
+    wording: str = field(default="", compare=False)
+    """The whole clause, of which `text` is the subject."""
 
     def __str__(self) -> str:
         about = f" {'with the words' if self.verbatim else 'about'} “{self.text}”"
@@ -45,6 +48,8 @@ class Sound:
     traits: tuple[tuple[str, str], ...] = ()
     plain: bool = True
     """False where the words might as well be about something said: "a dog's diet"."""
+    wording: str = field(default="", compare=False)
+    """The words that named it."""
 
     def __str__(self) -> str:
         traits = "".join(f"{value} {name}, " for name, value in self.traits)
@@ -63,13 +68,47 @@ class Clock:
     """A moment or a part of the recording, given by its time."""
 
     span: Span
+    tied_to: Literal["start", "end", "whole"] = field(default="start", compare=False)
+    """What it is counted from: "the last five minutes" are other minutes in each recording."""
+    duration: float = field(default=0.0, compare=False)
+    """Of the recording that `span` was worked out for."""
+
+    def within(self, duration: float) -> Span | None:
+        """Its place in a recording of that length, if it has one."""
+        start, end = self.span.start, self.span.end
+        if self.tied_to == "end":
+            start, end = max(0.0, start + duration - self.duration), duration
+        elif self.tied_to == "whole" and self.duration:
+            start, end = (time * duration / self.duration for time in (start, end))
+        return Span(start, min(end, duration)) if start < duration else None
 
     def __str__(self) -> str:
         return self.span.clock()
 
 
-Said = Speech
-Target = Speech | Sound | Advert | Clock
+@dataclass(frozen=True)
+class Hesitation:
+    """A filled pause: any, or one that sounds like one of `spellings`."""
+
+    spellings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return " or ".join(f"the hesitation “{s}”" for s in self.spellings) or "a hesitation"
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A gap between words, whose length in seconds lies in this range."""
+
+    shortest: float
+    longest: float = math.inf
+
+    def __str__(self) -> str:
+        most = f"to {self.longest:g} s" if self.longest < math.inf else "s or more"
+        return f"a pause of {self.shortest:g} {most}"
+
+
+Target = Speech | Sound | Advert | Clock | Hesitation | Pause
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a search gives back. Importing this loads no model."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from longear.span import Span
 from longear.tracks.records import Utterance
 
 FOUND = 0.5  # the one threshold: a match that scores less is a guess or a near miss
+GUESS = 0.1  # the score of a match that is given only because one is required
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,17 @@ class Result(NamedTuple):
     sentences: range
     """Positions in that recording's speech track. Empty for a match that is not speech."""
     match: Match
+
+    def scored(self, score: float) -> "Result":
+        return self._replace(match=replace(self.match, score=round(score, 3)))
+
+    def capped(self, most: float) -> "Result":
+        return self if self.match.score <= most else self.scored(most)
+
+
+def best_first(results: Iterable[Result]) -> list[Result]:
+    """Equals keep their order."""
+    return sorted(results, key=lambda result: -result.match.score)
 
 
 def turns_in(speech: Iterable[Utterance]) -> tuple[Turn, ...]:

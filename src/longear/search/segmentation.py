@@ -7,14 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from longear.models.arrays import Floats
-from longear.search.candidates import MARGIN
 from longear.search.transcript import Transcript
 from longear.span import Span
 from longear.tracks.records import Tracks
 
+MARGIN = 0.4  # seconds of the pause on either side that go with a passage
 INTERLUDE = 8.0  # seconds without speech that make a passage of their own
-USUAL_LENGTH = 26.0  # seconds of speech: about what 60 words can sum up
-LENGTH_SPREAD = 0.3  # natural log
+CAPTION_LENGTH = 26.0  # seconds of speech: about what 60 words can sum up. Search ignores it.
+CAPTION_SPREAD = 0.3  # natural log
 LONGEST = 75.0  # seconds
 CUT = 1.5  # log-odds added to every break, since length is now judged apart
 NEW_SCENE = 1.0  # log-odds added where music or ambience starts or stops
@@ -48,7 +48,7 @@ def _speech_cuts(starts: Floats, ends: Floats, odds: Floats) -> np.ndarray:
     earliest = np.minimum(np.searchsorted(starts, ends - LONGEST), lasts)
     # A row for each last sentence, and a column for each first one from the earliest on.
     firsts = np.minimum(earliest[:, None] + np.arange((lasts - earliest).max() + 1), lasts[:, None])
-    lengths = np.log((ends[:, None] - starts[firsts] + 1) / USUAL_LENGTH) / LENGTH_SPREAD
+    lengths = np.log((ends[:, None] - starts[firsts] + 1) / CAPTION_LENGTH) / CAPTION_SPREAD
     # Linear in the tails, so that a sure break can still set off a short passage.
     gains = odds[firsts] - 2 * (np.sqrt(1 + lengths**2 / 2) - 1)
     best, opener = np.zeros(len(starts) + 1), np.zeros(len(starts) + 1, int)

@@ -32,18 +32,24 @@ _POINT = (
 _PART = r"(?:{within} the |^the |(?![a-z])在?)(?:%s)(?:的|(?=\W*$|,)|(?<=half|hird)|(?<![a-z]))"
 
 Reading = tuple[re.Match[str], Order, float | None, float | None]
+"""The words, how they point, and the start and end that they point to."""
 
 
 def take_times(text: str, duration: float) -> tuple[str, tuple[Relation, ...]]:
     """`text` without its times, and the relations that they stand for."""
     relations, typed = [], text
     # These patterns take 50 ms to compile, and most queries have no time in them.
-    timed = cue(r"\d:\d+|\d+s|\d*(?:{hours}|{minutes}|{seconds})").search(text)
+    timed = cue(r"\d+:\d+|\d+s|\d*(?:{hours}|{minutes}|{seconds})").search(text)
     text = in_figures(text) if timed else text
     for reader in (_ranges, _edges, _sides, _points, _parts) if timed else (_parts,):
         for found, order, start, end in reader(text, duration):
             if start is not None and end is not None and start <= end:
-                relations.append(Relation(order, Plan(Clock(Span(start, end)))))
+                clock = Clock(Span(start, end))
+                if reader is _parts:
+                    clock = Clock(clock.span, "whole", duration)
+                elif reader is _edges and not found[1]:
+                    clock = Clock(clock.span, "end", duration)
+                relations.append(Relation(order, Plan(clock)))
                 text = cut(text, found)
                 break
     return (as_typed(text, typed), tuple(relations)) if relations else (typed, ())

@@ -20,7 +20,8 @@ PRONOUN = 0.5  # "She" may be someone in the story, so it counts for less than "
 _DESCRIBING = "{high_voice}|{low_voice}|{fast_voice}|{slow_voice}|{loud_voice}|{soft_voice}"
 _SUBJECT = f"{_DESCRIBING}|{{high_pronoun}}|{{low_pronoun}}|{{voice}}|{{subject}}"
 _AGAIN = "(?<=[.,;] )(?:and )?(?:then )?(?:he|she|the speaker) (?:then |also )?{report}"
-_ROLE = re.compile(r"(?:[Tt]he|[Aa]n?) (?:[a-z-]+ ){1,3}")
+# Not "the number is read out", which is about the number.
+_ROLE = re.compile(r"(?:[Tt]he|[Aa]n?) (?:(?!(?:is|are|was|were|gets?|being) )[a-z-]+ ){1,3}")
 
 
 def take_speaker(text: str, speakers: Sequence[str]) -> tuple[Who | None, str]:
@@ -34,7 +35,7 @@ def take_speaker(text: str, speakers: Sequence[str]) -> tuple[Who | None, str]:
     role = _ROLE.fullmatch(subject) and content(rest)
     if _more_than_a_voice(subject) and not role:
         return Who(name) if name else None, text
-    if not _more_than_a_voice(rest):  # "someone speaks quickly"
+    if not (_more_than_a_voice(rest) or has("about", text)):  # "someone speaks quickly"
         subject, rest = f"{subject} {rest}", ""
     rest = cue(_AGAIN).sub("", rest)
     who = _described(name, f"{subject} {manner}")

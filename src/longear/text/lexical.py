@@ -33,7 +33,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> list[str]:
-    return list(map(_stem, words(normal(text))))
+    return list(map(stem, words(normal(text))))
 
 
 def content(text: str) -> list[str]:
@@ -96,9 +96,9 @@ def _expanded(template: str) -> str:
 
 
 @lru_cache(maxsize=2**16)
-def _stem(word: str) -> str:
-    stem: str = Stemmer.Stemmer("english", 0).stemWord(word)  # Threads may not share a stemmer.
-    return stem
+def stem(word: str) -> str:
+    root: str = Stemmer.Stemmer("english", 0).stemWord(word)  # Threads may not share a stemmer.
+    return root
 
 
 @cache

@@ -11,7 +11,8 @@ import numpy as np
 from longear.models.arrays import Floats, unit
 from longear.reasoning import Match
 from longear.search import voices
-from longear.search.document import Document, embedder
+from longear.search.document import Document
+from longear.search.models import embedder
 from longear.search.plan import Plan, Sound
 from longear.span import Span
 from longear.text import numbers

@@ -61,7 +61,7 @@ class Facts:
         target, plan = plan.target, replace(plan, place=None)
         if not (isinstance(target, Speech) and target.text):
             return self.every(plan)
-        sentences = self.every(replace(plan, target=replace(target, verbatim=True)))
+        sentences = sorted((r.match for r in self.engine.mentions(plan)), key=lambda m: m.start)
         return [match for match in sentences for _ in range(times_said(target, match.text))]
 
     def lasting(self, plan: Plan) -> list[Match]:

@@ -1,49 +1,55 @@
-"""Temporal audio grounding: the built-in thinker's moves over the search engine."""
+"""Temporal audio grounding: the built-in thinker's two moves over the search engine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from longear.reasoning import Grounding, Match, Move, Trajectory
-from longear.search import grounding
 from longear.search.document import Document
-from longear.search.engine import Search
-from longear.search.plan import Speech
+from longear.search.engine import Engine
+from longear.search.plan import Plan, Speech, has_subject
+from longear.search.readings import Finding
 from longear.search.results import FOUND
-from longear.span import merge
-from longear.text.wording import language_of
-
-OVERHANG = 30.0  # seconds cropped past a section's edges, for a passage that crosses one
+from longear.span import Span, merge
 
 
 @dataclass(frozen=True)
 class Grounder:
+    """Crops what retrieval puts first, and then reranks the crops.
+
+    With `downsample`, retrieval sees only every so many windows; crops stay whole.
+    """
+
     document: Document
     downsample: int = 1
 
     def think(self, trajectory: Trajectory) -> Move:
-        task, whole = trajectory.task, [self.document.whole]
+        task = trajectory.task
         assert isinstance(task, Grounding)
-        plan, language = self.document.parser().query(task.query), language_of(task.query)
-        search = Search(self.document, whole, False, self.downsample, language)
-        if trajectory.crops:
-            search = Search(self.document, whole, language=language)
-        elif trajectory.may_crop:
-            chosen = grounding.promising(search, plan, trajectory.timeline) or whole
-            crops = merge(section.span.pad(OVERHANG) for section in chosen)
-            return Move(f"Read as {plan}.", crop=tuple(crops))
-        reading, matches = grounding.ground(search, task.query, plan, settle=True)
-        if found := [match for match in matches if match.score >= FOUND]:
-            return Move(f"{len(found)} found, the best at {found[0].clock()}.", answer=found)
-        if task.guess:
-            guess = matches[0] if matches else search.guess(reading)
-            return Move(f"Nothing scores {FOUND}. The guess is {guess.clock()}.", answer=[guess])
-        return Move(f"Nothing scores {FOUND}, so it is not found.", answer=[])
+        if trajectory.may_crop and not trajectory.crops:
+            return self._retrieve(Finding(self._engine, task.query).plan)
+        view = [crop.span for crop in trajectory.crops] or None
+        finding = Finding(replace(self._engine, rerank=bool(view), view=view), task.query)
+        results = finding.results(task.guess)
+        found = sum(result.match.score >= FOUND for result in results)
+        thought = " ".join([*finding.steps, f"Matches that score {FOUND} or more: {found}."])
+        return Move(thought, answer=[r.match for r in results], notes=finding.notes(results))
 
     def candidates(self, query: str, most: int) -> list[Match]:
         """The likeliest places for `query`, best first, however poor; there is at least one."""
-        search = Search(self.document, [self.document.whole], language=language_of(query))
-        plan, matches = grounding.ground(
-            search, query, self.document.parser().query(query), settle=True
-        )
-        more = search.spoken.ranked(Speech(query), [], most)
-        matches += [match for match in more if not any(map(match.overlap, matches))]
-        return matches[:most] or [search.guess(plan)]
+        matches = [result.match for result in Finding(self._engine, query, most).results(True)]
+        more = (result.match for result in self._engine.passages(query, most))
+        return [*matches, *(m for m in more if not any(map(m.overlap, matches)))][:most]
+
+    def _retrieve(self, plan: Plan) -> Move:
+        spans: list[Span] = []
+        # Anything that is counted, or placed by something else, may be anywhere.
+        if isinstance(plan.target, Speech) and has_subject(plan) and plan == Plan(plan.target):
+            for ranking in self._engine.passage_search(plan.target).first_rankings():
+                spans += map(ranking.span, ranking.promising(self.downsample))
+        if crops := tuple(span for span in merge(spans) if span.overlap(self.document.whole)):
+            return Move(f"Read as {plan}. Cropping what retrieval puts first.", crop=crops)
+        return Move(f"Read as {plan}. It may be anywhere.", crop=(self.document.whole,))
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine([self.document])

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from longear.models.arrays import unit
 from longear.models.embedder import Vectors
-from longear.search.document import Document, embedder
+from longear.search.document import Document
+from longear.search.models import embedder
 from longear.span import Span
 from longear.text.wording import capital, say, series
 from longear.thinkers.builtin import topics

@@ -11,8 +11,9 @@ from itertools import groupby
 
 from longear.models.chat import ChatModel
 from longear.reasoning import Reply
-from longear.search.document import Document, embedder
+from longear.search.document import Document
 from longear.search.engine import Engine
+from longear.search.models import embedder
 from longear.search.plan import Plan, Speech
 from longear.search.results import FOUND, Result
 from longear.span import Span, hull

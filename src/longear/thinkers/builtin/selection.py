@@ -10,7 +10,8 @@ import numpy as np
 
 from longear.models.arrays import Floats, unit
 from longear.models.embedder import Vectors
-from longear.search.document import Document, embedder
+from longear.search.document import Document
+from longear.search.models import embedder
 from longear.span import Span
 from longear.text.lexical import content, data, listed, without, words
 from longear.thinkers.builtin.prompting import length

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from longear import jobs
 from longear.models.chat import ChatModel
-from longear.search.document import Document, embedder
+from longear.search.document import Document
+from longear.search.models import embedder
 from longear.span import Span
 from longear.text.lexical import content
 from longear.text.wording import capital
