@@ -39,7 +39,8 @@ def test_help_loads_nothing_heavy():
 def test_cached_models_need_no_network(talk_home, excerpt):
     with socket.create_server(("127.0.0.1", 0)) as hub:
         address = f"http://127.0.0.1:{hub.getsockname()[1]}"
-        outcome = run("find", excerpt, "failing batteries", "--guess", HF_ENDPOINT=address)
+        command = ("find", excerpt, "failing batteries", "--guess", "--speaker-model", "built-in")
+        outcome = run(*command, HF_ENDPOINT=address)
         assert "batteries" in outcome.stdout, outcome.stderr
         hub.setblocking(False)
         with pytest.raises(BlockingIOError):

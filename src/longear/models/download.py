@@ -15,6 +15,7 @@ from huggingface_hub.utils.tqdm import are_progress_bars_disabled, tqdm
 from longear.errors import ModelError
 from longear.jobs.display import byte_progress
 
+_PATIENCE = 10  # seconds for the hub's first reply
 _WORTH_ANNOUNCING = 1_000_000  # bytes
 
 
@@ -34,7 +35,7 @@ def download(
         cache = staging if staging and staging.is_dir() else None
         try:
             # This fails at once without a network, where a download would go on retrying.
-            model_info(name, revision=revision)
+            model_info(name, revision=revision, timeout=_PATIENCE)
         except Exception:
             with suppress(FileNotFoundError):
                 return Path(snapshot(cache_dir=cache, local_files_only=True))
