@@ -134,8 +134,10 @@ def _settled(
         first, stop = np.searchsorted(middles, (gap.start, gap.end))
         room = LONGEST_ASIDE + 2 * (sizes[stop] - sizes[first])
         if size(word for n in numbers for word in rough[n].words) <= room:
+            # Other words in the gap speak against it. With none, it may lie under another voice.
+            confidence = 0.0 if stop > first else None
             for n in numbers:
-                words = (replace(word.clip(gap), confidence=0.0) for word in rough[n].words)
+                words = (replace(word.clip(gap), confidence=confidence) for word in rough[n].words)
                 settled[n] = replace(rough[n], words=tuple(words))
     return settled
 
