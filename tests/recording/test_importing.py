@@ -152,3 +152,8 @@ def test_chapters_are_the_timeline_and_subtitles_the_transcript(talk, said, tmp_
     recording = longear.open(video, subtitle_track="ENG", speech_model="openai/whisper-tiny")
     assert_in_time(recording.speech, said[:4])
     assert recording.corrections[0].kind == "transcript"
+    assert [(s.start, s.text) for s in recording.timeline()] == [
+        (0, "Start"),
+        (9, "Hi"),
+        (17, "Guest"),
+    ]

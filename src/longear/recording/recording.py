@@ -330,6 +330,7 @@ class Recording:
                 reading.tracks,
                 lambda span: self.source.crop(span),
                 self.entry.notes(),
+                chapters=importing.chapters_of(self.entry.real_path, reading.tracks.duration),
             )
         return reading.heard
 
