@@ -132,6 +132,14 @@ def test_no_label_quotes_a_doubtful_word_and_review_flags_one_that_does(tmp_path
     }
 
 
+def test_a_question_that_its_own_speaker_seems_to_answer_is_not_quoted_with_the_answer():
+    two = scripted(ENGLISH[3:5])
+    one = replace(two, speech=tuple(replace(said, speaker="Speaker 1") for said in two.speech))
+    for annotation, quoted in ((two, True), (one, False)):
+        texts = [label.text for label in by_rules(annotation, 9, 0)]
+        assert any("rise?" in text and "cellar" in text for text in texts) == quoted
+
+
 def test_a_stumbling_sentence_is_not_quoted():
     lines = ("The the baker kneads fresh dough for bread.", *ENGLISH[1:])
     assert not [label for label in by_rules(scripted(lines), 60, 0) if "kneads" in label.text]
@@ -139,7 +147,7 @@ def test_a_stumbling_sentence_is_not_quoted():
 
 def test_a_subject_is_asked_for_only_if_one_passage_is_about_it(annotation):
     passages = (
-        Passage(0, 50, "sourdough and yeast", "The dough rises overnight."),
+        Passage(0, 50, "sourdough and yeast", "The baker kneads dough, which must rise all night."),
         Passage(50, 80, "the weekly newsletter"),  # which is not spoken of here
         Passage(80, 110, "subscribing to a newsletter"),  # which is spoken of in three
         Passage(110, 180),
@@ -147,7 +155,7 @@ def test_a_subject_is_asked_for_only_if_one_passage_is_about_it(annotation):
     labels = by_rules(replace(annotation, passages=passages), 60, 0)
     (query,) = (q for q in labels if q.task == "TAG" and "“" not in q.text and q.duration > 42)
     assert query.span == Span(0, 45) and "sourdough and yeast" in query.text
-    assert "sourdough and yeast. The dough rises overnight." in labels[0].text
+    assert "sourdough and yeast. The baker kneads dough, which" in labels[0].text
     assert not [q for q in labels if q.task == "TAG" and "newsletter" in q.text]
 
 

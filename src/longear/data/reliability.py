@@ -4,31 +4,41 @@ import re
 from collections.abc import Iterable
 
 from longear.data.records import Sentence, Sound
-from longear.text.lexical import content, words
+from longear.text.lexical import content, is_chinese, words
+from longear.tracks.labels import labels
 
 SURE_WORD = 0.7  # the recogniser's confidence
 SURE_SOUND = 0.5  # the detector's score
+SURE_BACKGROUND = 0.75  # Room tone can pass for one, and a false one spoils every label under it.
 
 CLOSED = re.compile(r"(?<!\.\.)[.!?。！？][\"'”’)）]*$")
-# "I I think", "it was it was", a word that is broken off, and fillers that are words.
+# Repeats ("it was it was"), words that are broken off ("tele telephone", "a b bridge"), and fillers
+# that are words.
 _DISFLUENT = re.compile(
-    r"\b([a-z']+(?: [a-z']+){0,2}),? \1\b|\w-(?: |$)|\.\.\.|…|, like,|you know,"
+    r"\b([a-z']+(?: [a-z']+){0,6})[,.]? \1\b|\b([a-z]{3,}) \2[a-z]|\w-(?: |$)| [b-hj-z] (?![a-z]\b)"
+    r"|\.\.\.|…|, like,|you know,|i mean,|^(?:and |so )?(?:and|so|but) (?:and|so|but)\b"
 )
+_RESTART = re.compile(r"\w\w[.?!] [a-z]|[a-z,] (?:And|But|So|Or) ")
 _GENDERED = re.compile(
     r"\b(?:wo)?m[ae]n\b|\b(?:fe)?male\b|\b(?:lady|gentleman)\b|[男女][人性子士生声]"
 )
-_PRONOUN = re.compile(r"\b(?:he|she|him|his|her)\b")
+_PRONOUN = re.compile(r"\b(?:he|she|him|his|her|himself|herself)\b")
 
 
 def is_sure(entry: Sentence | Sound) -> bool:
     """Whether it was heard clearly, or a person has verified it."""
     if entry.verified_by:
         return True
-    return entry.score >= SURE_SOUND if isinstance(entry, Sound) else not unsure_words([entry])
+    if isinstance(entry, Sentence):
+        return not unsure_words([entry])
+    background = entry.label in labels() and labels()[entry.label].track in ("music", "ambience")
+    return entry.score >= (SURE_BACKGROUND if background else SURE_SOUND)
 
 
-def is_fluent(sentence: Sentence) -> bool:
-    return not _DISFLUENT.search(sentence.transcription.lower())
+def is_fluent(text: str) -> bool:
+    """Whether it is a finished sentence that reads well. Chinese often comes with no full stop."""
+    finished = CLOSED.search(text) or is_chinese(text)
+    return bool(finished) and not (_DISFLUENT.search(text.lower()) or _RESTART.search(text))
 
 
 def unsure_words(speech: Iterable[Sentence]) -> list[str]:

@@ -1,12 +1,11 @@
 """Captions by rule: what a span is about, who says what, and the sounds around it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from longear.data.records import Passage, Sentence, Sound
 from longear.data.reliability import is_sure
-from longear.data.tasks.lookup import AnnotationIndex
+from longear.data.tasks.lookup import AnnotationIndex, is_question
 from longear.data.tasks.phrasing import Phrasing
 from longear.span import Span, hull
 from longear.text.lexical import content, words
@@ -18,11 +17,11 @@ PRESENT = 0.2  # the share of a span that a background must fill to be named
 THROUGHOUT = 0.8  # the share that it fills when it is not said to come or go
 MOST_SOUNDS = 4  # kinds named in one sentence
 MOST_WORDS = {"EN": 55, "CN": 80}  # that are quoted
-KEY_SENTENCES = 3
-FEWEST_CONTENT_WORDS = 3  # in a key sentence
-# Without a title or a summary, quotations must hold this share of what is said.
-LEAST_QUOTED = 0.3
-SHORTEST_SCENE = 6.0  # seconds
+KEY_SENTENCES = 4
+SELF_CONTAINED = 4  # content words, in a sentence that is quoted without its neighbours
+# The least shares of a passage's content words that its caption must hold.
+SUMMARISED, QUOTED, QUOTED_UNDER_TITLE = 0.25, 0.75, 0.4
+SHORTEST_SCENE = 5.0  # seconds
 NEAR = 3.0  # seconds between neighbours in one scene
 
 _INNER_QUOTES = str.maketrans('“”"', "‘’'")
@@ -33,7 +32,7 @@ def caption(passage: Passage, index: AnnotationIndex, say: Phrasing) -> str:
     sounds = [s for s in index.annotation.sound if _belongs(s, passage)]
     if not (spoken := index.said_in(passage)):
         sentences = [*_beds(passage, index, say, "alone"), *_sounds(sounds, "only", say)]
-    elif not (speech := list(_speech(passage, spoken, index, say))):
+    elif not (speech := _speech(passage, spoken, index, say)):
         return ""
     else:
         talk = hull(spoken)
@@ -48,78 +47,89 @@ def caption(passage: Passage, index: AnnotationIndex, say: Phrasing) -> str:
 
 
 def scenes(index: AnnotationIndex) -> Iterator[Passage]:
-    """Brief stretches around each sound and each answer, all of whose speech can be quoted."""
-    sounds = (sound.span for sound in filter(is_sure, index.annotation.sound))
-    answers = (Span(b.start, b.start) for a, b in pairwise(index.speech) if _answers(b, a))
-    for centre in (*sounds, *answers):
-        said = [sentence for sentence in index.speech if sentence.gap(centre) <= NEAR]
-        span = hull([centre, *said])
-        if span.duration >= SHORTEST_SCENE and _can_quote_all(said, index):
+    """Brief stretches, of a sound or of a question and its answer, that can be quoted whole."""
+    for sound in filter(is_sure, index.annotation.sound):
+        said = [sentence for sentence in index.speech if sentence.gap(sound) <= NEAR]
+        span = hull([sound, *said])
+        if span.duration >= SHORTEST_SCENE and _can_quote(said, index):
+            yield Passage(span.start, span.end)
+    for question, answer in index.exchanges:
+        span, said = hull([question, *answer]), [question, *answer]
+        telling = len(_content([question])) > 1 and len(_content(answer)) > 1
+        if telling and span.duration >= SHORTEST_SCENE and _can_quote(said, index):
             yield Passage(span.start, span.end)
 
 
 def _speech(
     passage: Passage, spoken: Sequence[Sentence], index: AnnotationIndex, say: Phrasing
-) -> Iterator[str]:
-    if passage.title:
-        speakers = {sentence.speaker for sentence in spoken}
-        form = "talks" if len(speakers) == 1 else "discuss"
-        yield say(form, who=say.who(spoken[0]), subject=passage.title)
-    if passage.summary:
-        yield passage.summary
-        return
-    quotes = spoken if _can_quote_all(spoken, index) else _key_sentences(passage, spoken, index)
-    if passage.title or _length(quotes) >= LEAST_QUOTED * _length(spoken):
-        yield from _turns(quotes, index, say)
+) -> list[str]:
+    """The summary, or else quotations, if either holds enough of what is said."""
+    said, alone = _content(spoken), len({sentence.speaker for sentence in spoken}) == 1
+    lead = [say("talks" if alone else "discuss", subject=passage.title)] if passage.title else []
+    if (
+        passage.summary
+        and _share(content(f"{passage.title} {passage.summary}"), said) >= SUMMARISED
+    ):
+        return [*lead, passage.summary]
+    quotes = spoken if _can_quote(spoken, index) else _key_sentences(passage, spoken, index)
+    # A lone "Hello." is often given to the wrong speaker, and says nothing.
+    answers = {answer[0] for _, answer in index.exchanges}
+    quotes = [quote for quote in quotes if quote in answers or words(quote.transcription)[1:]]
+    if not quotes or _share(_content(quotes), said) < (QUOTED_UNDER_TITLE if lead else QUOTED):
+        return []
+    return [*lead, *_turns(quotes, index, say)]
 
 
 def _key_sentences(
     passage: Passage, spoken: Sequence[Sentence], index: AnnotationIndex
 ) -> list[Sentence]:
-    """Whole sentences, those that share most with the title and the rest of the passage first."""
+    """Statements that stand alone, and questions with their answers, the most central first."""
     subject = content(" ".join([passage.title] * 2 + [s.transcription for s in spoken]))
-
-    def weight(sentence: Sentence) -> float:
-        return sum(subject.count(stem) for stem in set(content(sentence.transcription)))
-
-    telling = (s for s in spoken if len(content(s.transcription)) >= FEWEST_CONTENT_WORDS)
-    chosen: list[Sentence] = []
-    for sentence in sorted(filter(index.quotable.__contains__, telling), key=weight, reverse=True):
-        if len(chosen) < KEY_SENTENCES and _can_quote_all([*chosen, sentence], index):
-            chosen.append(sentence)
+    pairs = [[asked, answer[0]] for asked, answer in index.exchanges]
+    units = [[s] for s in spoken if not is_question(s) and len(_content([s])) >= SELF_CONTAINED]
+    units += [pair for pair in pairs if set(pair) <= set(spoken) and len(_content(pair[:1])) > 1]
+    chosen: set[Sentence] = set()
+    for unit in sorted(units, key=lambda unit: -sum(map(subject.count, _content(unit)))):
+        if len(more := chosen.union(unit)) <= KEY_SENTENCES and _can_quote(list(more), index):
+            chosen = more
     return sorted(chosen, key=lambda sentence: sentence.span)
 
 
 def _turns(quotes: Sequence[Sentence], index: AnnotationIndex, say: Phrasing) -> Iterator[str]:
     """Only sentences that follow each other directly share a quotation."""
-    places = {sentence: index.speech.index(sentence) - n for n, sentence in enumerate(quotes)}
+    runs = {sentence: index.speech.index(sentence) - n for n, sentence in enumerate(quotes)}
+    answers = {answer[0]: question for question, answer in index.exchanges}
     earlier: list[Sentence] = []
-    for _, group in groupby(quotes, key=lambda sentence: (sentence.speaker, places[sentence])):
+    for _, group in groupby(quotes, key=lambda sentence: (sentence.speaker, runs[sentence])):
         first, *_ = turn = list(group)
-        text = join_words((sentence.transcription for sentence in turn), first.language)
-        if text.endswith(("?", "？")):
+        if is_question(first):
             verb = "asks"
-        elif earlier and places[earlier[-1]] == places[first] and _answers(first, earlier[-1]):
+        elif answers.get(first) in earlier:
             verb = "answers"
         else:
             verb = "goes_on" if earlier else "says"
-        quoted = re.sub(r"[,;:，；：]$", "", text.translate(_INNER_QUOTES))
-        yield say(verb, who=say.who(first, earlier), words=quoted)
+        text = join_words((sentence.transcription for sentence in turn), first.language)
+        yield say(verb, who=say.who(first, earlier), words=text.translate(_INNER_QUOTES))
         earlier += turn
 
 
-def _can_quote_all(speech: Sequence[Sentence], index: AnnotationIndex) -> bool:
-    brief = _length(speech) <= MOST_WORDS[index.annotation.language]
-    return brief and all(sentence in index.quotable for sentence in speech)
+def _can_quote(speech: Sequence[Sentence], index: AnnotationIndex) -> bool:
+    length = sum(len(words(sentence.transcription)) for sentence in speech)
+    brief = length <= MOST_WORDS[index.annotation.language]
+    # Where someone seems to answer their own question, two voices were probably taken for one.
+    merged = any(
+        is_question(said) and not is_question(after) and said.speaker == after.speaker
+        for said, after in pairwise(sorted(speech, key=lambda sentence: sentence.span))
+    )
+    return brief and not merged and all(sentence in index.quotable for sentence in speech)
 
 
-def _length(speech: Sequence[Sentence]) -> int:
-    return sum(len(words(sentence.transcription)) for sentence in speech)
+def _content(speech: Sequence[Sentence]) -> set[str]:
+    return set(content(" ".join(sentence.transcription for sentence in speech)))
 
 
-def _answers(said: Sentence, before: Sentence) -> bool:
-    asked = before.transcription.endswith(("?", "？")) and said.gap(before) <= NEAR
-    return asked and said.speaker != before.speaker
+def _share(stems: Iterable[str], said: set[str]) -> float:
+    return len(said.intersection(stems)) / max(len(said), 1)
 
 
 def _sounds(sounds: Sequence[Sound], when: str, say: Phrasing) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from rapidfuzz import fuzz
 
@@ -18,6 +18,7 @@ from longear.tracks.speech.matching import letters_of
 SAME_WORDS = 75
 TITLE_SAID, TITLE_LEAD = 0.6, 0.3  # shares of a title's words
 APART = 5.0  # seconds; closer than this, two sounds of a kind may be heard as one
+LONGEST_WAIT = 6.0  # seconds from a question to its answer
 SENTENCE_PAUSE = 1.5  # seconds that end a sentence with no full stop
 
 
@@ -29,6 +30,10 @@ def alike(one: Sound, other: Sound) -> bool:
         return False
     mine, theirs = ({*content(f"{s.label} {s.description}")} for s in (one, other))
     return 2 * len(mine & theirs) >= min(len(mine), len(theirs))
+
+
+def is_question(said: Sentence) -> bool:
+    return said.transcription.endswith(("?", "？"))
 
 
 class AnnotationIndex:
@@ -64,7 +69,18 @@ class AnnotationIndex:
     @cached_property
     def quotable(self) -> dict[Sentence, None]:
         """The whole sentences that were heard clearly and read well, in order."""
-        return dict.fromkeys(s for s in self.sentences if is_sure(s) and is_fluent(s))
+        return dict.fromkeys(s for s in self.sentences if is_sure(s) and is_fluent(s.transcription))
+
+    @cached_property
+    def exchanges(self) -> list[tuple[Sentence, list[Sentence]]]:
+        """Each question that ends a turn, with the next turn, where that only answers."""
+        turns = [list(turn) for _, turn in groupby(self.speech, key=lambda said: said.speaker)]
+        return [
+            (asked, turn)
+            for (*_, asked), turn in pairwise(turns)
+            if is_question(asked) and asked.gap(turn[0]) <= LONGEST_WAIT
+            if turn[0] in self.sentences and not any(map(is_question, turn))
+        ]
 
     def titled_once(self, passage: Passage) -> bool:
         """Whether its title's words are said in it, and in no other passage nearly as fully."""

@@ -43,7 +43,8 @@ class Phrasing:
         if self._alone:
             return self("sole_speaker")
         voice = self._voice(said)
-        return self("another_speaker" if voice in map(self._voice, earlier) else voice)
+        vague = voice in map(self._voice, earlier) or (earlier and voice == "speaker")
+        return self("another_speaker" if vague else voice)
 
     def sole(self, sound: Sound) -> str:
         """Words for the only sound of its kind. Nobody would ask for music by its tempo."""

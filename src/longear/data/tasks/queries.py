@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
 from typing import TypeVar
 
 from longear.data.records import Sentence, Sound
@@ -19,7 +18,6 @@ LONGEST_SHARE = 0.5  # of a recording, for a passage that is asked for by its su
 SHORTEST_SPEECH = 2.0  # seconds: answers are given in whole ones
 LONGEST_TURN = 60.0  # seconds
 NEXT_TO = 4.0  # seconds between two things that are said to follow at once
-LONGEST_WAIT = 6.0  # seconds from a question to its answer
 REACH = 90.0  # seconds from a landmark to what is found by it
 WITHIN = 0.8  # the share of a thing that lies in another, for it to be heard during it
 GRAZE = 0.5  # seconds of overlap that a listener would not notice
@@ -64,16 +62,13 @@ class Queries:
                 yield self._spoken(said, "q_subject", "topic", subject=passage.title)
 
     def _replies(self) -> Iterator[Query]:
-        """A whole turn that answers a question, which is the last thing said before it."""
-        turns = [list(turn) for _, turn in groupby(self._speech, key=lambda s: s.speaker)]
-        pairs = {hull(turn): (before[-1], turn) for before, turn in pairwise(turns)}
-        for target in self._here(pairs):
-            question, turn = pairs[target]
-            asked = _is_question(question) and question.gap(target) <= LONGEST_WAIT
-            answered = turn[0] in self._index.sentences and not any(map(_is_question, turn))
-            fits = asked and answered and SHORTEST_SPEECH <= target.duration <= LONGEST_TURN
-            if fits and (quote := self._quote(question)).endswith(("?", "？")):
-                yield _query(target, self._say("q_reply", words=quote), "speaker", question)
+        questions = {hull(answer): question for question, answer in self._index.exchanges}
+        for answer in self._here(questions):
+            fits = SHORTEST_SPEECH <= answer.duration <= LONGEST_TURN
+            if fits and (quote := self._quote(questions[answer])).endswith(("?", "？")):
+                yield _query(
+                    answer, self._say("q_reply", words=quote), "speaker", questions[answer]
+                )
 
     def _sounds(self) -> Iterator[Query]:
         for sound in self._here(self._annotation.sound):
@@ -166,7 +161,3 @@ def _order(sound: Span, said: Span) -> str | None:
     if sound.overlap(said) > GRAZE:
         return None
     return "after" if sound.middle > said.middle else "before"
-
-
-def _is_question(said: Sentence) -> bool:
-    return said.transcription.endswith(("?", "？"))
