@@ -177,7 +177,7 @@ def over_http(http: httpx.Client, row: dict) -> dict[str, float]:
         "clip": timed(lambda: http.get(f"{url}/clip", params=span)),
         "export SRT": timed(lambda: http.get(f"{url}/export?format=srt")),
         "correct": post("speech", **span, text=f"Corrected at {time.time()}."),
-        "sections after that": timed(lambda: http.get(f"{url}/sections")),
+        "sections after that": timed(lambda: http.get(f"{url}/sections?task=measure")),
     }
 
 

@@ -1,11 +1,13 @@
 """Listening to a recording and searching it, in a browser."""
 
 import re
+import threading
+from dataclasses import replace
 
 import pages
 import pytest
 from playwright.sync_api import Page, expect
-from processes import until
+from processes import PATIENCE, until
 
 import longear
 from longear import audio
@@ -121,6 +123,35 @@ def test_selected_words_are_quoted_with_a_link_that_leads_back_to_them(opened):
     page.wait_for_selector(".text h2")
     assert f"“{pages.highlighted(page, 'picked')[0]}”" in said
     expect(page.locator(".words > span", has_text="honey").first).to_be_in_viewport()
+
+
+def test_slow_writing_shows_its_progress_and_holds_nothing_up(page, site, shelved, monkeypatch):
+    released = threading.Event()
+
+    def held_back(write):
+        def slowly(recording, progress):
+            progress("Writing", 1, 4)
+            released.wait(PATIENCE)
+            return [replace(each, text=f"Written: {each.text}") for each in write(recording)]
+
+        return slowly
+
+    for name in ("timeline", "summary"):
+        monkeypatch.setattr(longear.Recording, name, held_back(getattr(longear.Recording, name)))
+    try:
+        page.goto(site.url)
+        page.get_by_role("link", name="talk.opus").click()
+        page.wait_for_selector(".text h2")
+        expect(page.get_by_role("tabpanel", name="Sections")).to_contain_text("Writing 25%")
+        pages.submit(page, "the honey harvest")
+        expect(page.locator(".match").first).to_contain_text("honey")
+        page.keyboard.press("u")
+        expect(page.get_by_role("tabpanel", name="Results")).to_contain_text("Writing 25%")
+    finally:
+        released.set()
+    expect(page.locator(".text h2").first).to_contain_text("Written: ")
+    page.locator(".match", has_text="Written: ").first.click()
+    expect(page.get_by_role("group", name="Selection")).to_be_visible()
 
 
 def test_the_notice_that_the_audio_stopped_goes_when_it_resumes(opened):

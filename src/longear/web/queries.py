@@ -50,9 +50,23 @@ def like(start: Time, end: Time, recording: Opened) -> Response:
 
 
 @router.get("/recordings/{id}/sections")
-def sections(id: str, recording: Opened, served: Served) -> Response:
+def sections(id: str, task: str, recording: Opened, served: Served) -> Response:
+    """Writing the titles can take minutes, so no query waits behind it."""
+    with served.reporting(task) as progress, served.locks[id, "writing"]:
+        return reply(plain(recording.timeline(progress)))
+
+
+@router.get("/recordings/{id}/sections/quick")
+def quick_sections(id: str, recording: Opened, served: Served) -> Response:
+    """Titled by keywords, to show until then."""
     with served.locks[id]:
-        return reply(plain(recording.timeline()))
+        return reply(plain(recording.reasoner.timeline()))
+
+
+@router.post("/recordings/{id}/summary")
+def summary(id: str, task: Text, recording: Opened, served: Served) -> Response:
+    with served.reporting(task) as progress, served.locks[id, "summarising"]:
+        return reply(plain(recording.summary(progress=progress)))
 
 
 @router.get("/tasks/{task}")

@@ -50,13 +50,13 @@ export const matchLink = (match, query = "") =>
   );
 
 /**
- * What stands in for results that are on their way. A request that is given `task` reports its
+ * What stands in for a slow reply. A request that is given `task` reports its
  * progress there, until `signal` ends or the element leaves the page.
  */
-export function awaiting(signal) {
+export function awaiting(signal, placeholder = skeleton(6)) {
   const task = Math.random().toString(36).slice(2);
   const [bar, words] = [el("progress", { "aria-label": "Progress" }), el("p", { class: "muted" })];
-  const element = el("div", { class: "awaiting" }, skeleton(6));
+  const element = el("div", { class: "awaiting" }, placeholder);
   const look = async () => {
     if (!element.isConnected) return 0;
     const progress = await get(`/api/tasks/${task}`, signal).catch(() => null);

@@ -17,7 +17,7 @@ const BUSY = 700; // milliseconds between looks at the library while something i
 const IDLE = 4000;
 
 export function showLibrary(root, signal) {
-  const box = searchBox("Search what is said and heard, or ask a question", "Find", (query) => {
+  const box = searchBox("Search every recording, or ask", "Find", (query) => {
     if (query === here().query) route();
     else location.hash = libraryLink(query);
   });

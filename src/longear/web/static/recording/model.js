@@ -3,6 +3,8 @@
 // here or elsewhere, and "sections" once they are known.
 
 import { get, post } from "../api.js";
+import { el, fill } from "../dom.js";
+import { awaiting } from "../matches.js";
 import { complain, toast } from "../notices.js";
 import { poll } from "../parts.js";
 import { voiceColour } from "../theme.js";
@@ -14,13 +16,17 @@ export const TRACKS = { sounds: "Sounds", music: "Music", ambience: "Ambience", 
 
 // Sections are drawn afresh from corrected text, which is too much work for every correction.
 const LULL = 5000; // milliseconds
+const PATIENCE = 600; // milliseconds of waiting for written titles
 const LOOK_AGAIN = 4000; // milliseconds between looks for corrections that were made elsewhere
 const OUTDATED = 412; // the status of a change that was based on an older revision
 
 export class Recording extends EventTarget {
   /** Null until they arrive; an Error if they could not be drawn. */
   sections = null;
+  /** Shows how far the writing of their titles has come. */
+  titling = el("div", { class: "titling" });
   #colours = new Map();
+  #sectioning = null;
   #timer = 0;
   #undoable = []; // for each step of this visit, the ids of its corrections
   #redoable = [];
@@ -35,11 +41,33 @@ export class Recording extends EventTarget {
     poll(() => this.catchUp(), signal);
   }
 
-  async loadSections() {
-    const sections = await get(`${this.url}/sections`, this.signal).catch((error) => error);
+  /** Written titles may take minutes, and meanwhile there are sections titled by keywords. */
+  loadSections() {
+    this.#sectioning?.abort();
+    const signal = AbortSignal.any([
+      this.signal,
+      (this.#sectioning = new AbortController()).signal,
+    ]);
+    const { element, task } = awaiting(signal, null);
+    let written = false;
+    const load = (route) => get(`${this.url}/${route}`, signal).catch((error) => error);
+    const makeDo = async () => {
+      const quick = !written && !this.outline.length && (await load("sections/quick"));
+      if (Array.isArray(quick) && !written) this.#takeSections(quick);
+    };
+    fill(this.titling, element);
+    setTimeout(makeDo, PATIENCE);
+    load(`sections?task=${task}`).then((sections) => {
+      written = true;
+      element.remove();
+      if (!signal.aborted) this.#takeSections(sections);
+    });
+  }
+
+  #takeSections(sections) {
     const same =
       sections instanceof Error || JSON.stringify(sections) === JSON.stringify(this.sections);
-    if (this.signal.aborted || (this.outline.length && same)) return;
+    if (this.outline.length && same) return;
     this.sections = sections;
     this.dispatchEvent(new Event("sections"));
   }

@@ -30,7 +30,7 @@ export function replaceForm(recording) {
     const list = el(
       "ol",
       { class: "history" },
-      found.places.map(row),
+      sentences(found.places).map((place) => row(place, words)),
       rest > 0 && el("li", { class: "muted" }, `and ${whole(rest)} more`),
     );
     const cancel = button("Cancel", () => (clear(), old.focus()));
@@ -66,26 +66,27 @@ export function replaceForm(recording) {
   return [form, problem, preview];
 }
 
+/** A sentence that has the words twice is two places. */
+const sentences = (places) => places.filter(({ before }, at) => before !== places[at - 1]?.before);
+
+const tokens = (text) => text.trim().match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+|./gsu) ?? [];
+
 /** The sentence once, with what goes struck out and what comes beside it. */
-function row({ start, before, after }) {
-  const [a, b] = [before, after].map(
-    (text) => text.match(/[\p{sc=Han}]|[\p{L}\p{N}']+|./gsu) ?? [],
-  );
-  let [head, tail] = [0, 0];
-  const most = Math.min(a.length, b.length);
-  while (head < most && a[head] === b[head]) head++;
-  while (head + tail < most && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  const middle = (parts) => parts.slice(head, parts.length - tail).join("");
-  const text = [
-    a.slice(0, head).join(""),
-    el("del", {}, middle(a)),
-    el("ins", {}, middle(b)),
-    a.slice(a.length - tail).join(""),
-  ];
-  return el(
-    "li",
-    {},
-    el("time", { class: "muted" }, clock(Math.floor(start))),
-    el("p", { lang: scriptOf(before) }, text),
-  );
+function row({ start, before, after }, words) {
+  const [old, made, source, target] = [words.old, words.new, before, after].map(tokens);
+  const parts = [];
+  while (source.length) {
+    const [gone, come] = [
+      source.slice(0, old.length).join(""),
+      target.slice(0, made.length).join(""),
+    ];
+    if (gone.toLowerCase() === old.join("").toLowerCase() && come === made.join("")) {
+      source.splice(0, old.length);
+      target.splice(0, made.length);
+      parts.push(el("del", {}, gone), come && el("ins", {}, come));
+    } else if (source[0] === target[0]) parts.push(source.shift() && target.shift());
+    else parts.push(el("del", {}, source.shift()));
+  }
+  const time = el("time", { class: "muted" }, clock(Math.floor(start)));
+  return el("li", {}, time, el("p", { lang: scriptOf(before) }, parts, target));
 }

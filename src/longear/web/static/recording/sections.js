@@ -43,5 +43,5 @@ export function sectionsPanel({ recording, player, queries }) {
   const summary = button([icon("describe"), "Summarise"], () => queries.summarise(), {
     class: "small summarise",
   });
-  return el("div", {}, panel);
+  return el("div", {}, summary, recording.titling, panel);
 }

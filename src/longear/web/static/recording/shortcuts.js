@@ -55,6 +55,7 @@ export function bindShortcuts(page) {
         "Clear the selection or results",
         { Esc: () => (timeline.selection ? selection : results).clear() },
       ],
+      ["Summarise the recording", { U: () => queries.summarise() }],
     ],
     Timeline: [
       ["Zoom", { "-": () => deck.zoom(-1), "+": () => deck.zoom(1), "=": () => deck.zoom(1) }],
