@@ -298,7 +298,7 @@ def test_a_long_queue_draws_only_what_is_in_sight_and_filters(page, reviewing, p
     page.get_by_role("button", name="Clear the filters").click()
     expect(page.locator(".queue-progress")).to_contain_text("0 of 2,010 judged")
     page.keyboard.press("?")
-    expect(page.get_by_role("dialog")).to_contain_text("Nudge the held edge")
+    expect(page.get_by_role("dialog")).to_contain_text("Nudge that edge")
 
 
 def test_without_its_audio_a_label_cannot_be_accepted(page, reviewing, path):

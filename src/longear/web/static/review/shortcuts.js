@@ -48,7 +48,7 @@ export function bindShortcuts({ editor, queue, working, go }) {
       ["Play or pause", each({ Space: () => editor.stage.player.toggle() })],
       ["Play the span", each({ P: () => editor.stage.play() })],
       [
-        "Hear and hold the start or end",
+        "Hear the start or end, to nudge it",
         each({ S: () => edges.hear("start"), D: () => edges.hear("end") }),
       ],
       [
@@ -65,7 +65,7 @@ export function bindShortcuts({ editor, queue, working, go }) {
       ],
     ],
     Edit: [
-      [`Nudge the held edge by ${STEP} s`, nudges("", STEP)],
+      [`Nudge that edge by ${STEP} s`, nudges("", STEP)],
       ["By a second", nudges("Shift ", 1)],
       ["Start or end at the playhead", each({ I: mark("start"), O: mark("end") })],
       ["Edit the text", each({ E: () => fields.edit("text") })],
