@@ -105,6 +105,13 @@ def submit(page: Page, text: str) -> None:
     page.keyboard.press("Enter")
 
 
+def select(page: Page, start: float, end: float) -> None:
+    """Follows a link to that span of the open recording."""
+    page.evaluate(
+        "span => location.hash = location.hash.split('?')[0] + span", f"?t={start}&end={end}"
+    )
+
+
 def come_back(page: Page) -> None:
     """As when the user returns to the tab, which then asks the server what has changed."""
     page.evaluate("dispatchEvent(new Event('focus'))")

@@ -203,7 +203,7 @@ def test_a_speaker_is_renamed_and_suggested_in_another_recording(opened, shelved
 
 def test_an_event_is_added_corrected_and_removed(opened, shelved):
     page = opened
-    page.goto(f"{page.url}?t=35.8&end=36.4")
+    pages.select(page, 35.8, 36.4)
     page.get_by_role("button", name="Add event").click()
     page.get_by_label("What is heard").fill("raven")
     page.get_by_role("button", name="Save", exact=True).dblclick()
@@ -234,7 +234,7 @@ def test_an_event_is_added_corrected_and_removed(opened, shelved):
 
 def test_a_span_is_reassigned_a_word_replaced_and_either_undone_from_the_list(opened, shelved):
     page = opened
-    page.goto(f"{page.url}?t=44&end=58")
+    pages.select(page, 44, 58)
     page.get_by_role("button", name="Speaker", exact=True).click()
     page.get_by_label("Someone else").fill("Cy")
     page.keyboard.press("Enter")

@@ -81,6 +81,7 @@ def test_find_draws_its_trace_and_a_match_or_citation_plays_on_a_click(opened, s
     answer = recording.ask("When does the music first play?")
     pages.submit(page, "When does the music first play?")
     expect(page.locator(".answer")).to_have_text(answer.text)
+    expect(page.locator(".match").first).to_contain_text(answer.citations[0].text)
     page.keyboard.press("n")
     pages.played_from(page, answer.citations[0].start)
 
@@ -101,7 +102,7 @@ def test_a_dragged_span_is_described_saved_and_matched(opened, shelved, truth):
     assert audio.Source(saved.value.path()).duration == pytest.approx(14.3, abs=0.4)
 
     first, second, *_ = (sound for sound in truth["sounds"] if "crow" in sound["label"])
-    page.goto(f"{page.url.partition('?')[0]}?t={first['start']}&end={first['end']}")
+    pages.select(page, first["start"], first["end"])
     page.get_by_role("button", name="More like this").click()
     expect(page.locator(".match").first).to_be_visible()
     found = [

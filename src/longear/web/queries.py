@@ -28,7 +28,9 @@ def find(
 ) -> Response:
     with served.locks[id]:
         matches = recording.find(query, guess=guess)
-    return reply({"matches": plain(matches), "trace": _steps(matches.trace)})
+    return reply(
+        {"matches": plain(matches), "trace": _steps(matches.trace)}
+    )
 
 
 @router.post("/recordings/{id}/ask")

@@ -60,8 +60,8 @@ def _mark(word: Word) -> tuple[int, ...]:
 
 
 @router.get("")
-def show(listing: Listed, served: Served, verbatim: bool = False) -> Response:
-    row = plain(served.row(listing)) | {"id": served.link_id(listing)}
+def show(id: str, listing: Listed, served: Served, verbatim: bool = False) -> Response:
+    row = plain(served.row(listing)) | {"id": served.link_id(listing, id)}
     ready = row["state"] == "indexed"
     return reply(row | document(served.open(listing), verbatim) if ready else row)
 

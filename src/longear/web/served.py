@@ -16,7 +16,7 @@ from typing import Any
 
 from fastapi import HTTPException
 
-from longear.errors import AudioError, InputError
+from longear.errors import AudioError, InputError, StoreError
 from longear.jobs import Progress
 from longear.library.library import Library
 from longear.library.listing import Listing
@@ -97,16 +97,18 @@ class ServedLibrary:
             self._found[id] = (listing, self._state(listing))
         return listing
 
-    def link_id(self, listing: Listing) -> str:
+    def link_id(self, listing: Listing, asked: str) -> str:
         """The id that outlasts a move. A file that is not indexed is read for it, once."""
         if listing.id:
             return short(listing.id)
-        with suppress(AudioError):
+        if asked != place_id(listing.path):  # Only indexing can tell if it is still that audio.
+            return asked
+        with suppress(AudioError, StoreError):
             if not 0 <= look_at(listing.path)[1] < SETTLED:
                 entry = self._index.entry(listing.path)
                 with entry.writing():  # Once on record, it is recognised under another name.
                     return short(entry.digest)
-        return place_id(listing.path)
+        return asked
 
     def label(self, path: Path) -> dict[str, str]:
         """A file's name, and the folder that tells it from others of that name."""
@@ -170,7 +172,7 @@ class ServedLibrary:
         return self._summaries.get(key)
 
     def _unfinished(self) -> list[Path]:
-        if not self.single:
-            uploads.sweep(self.folder)
+        """The indexer asks every few seconds, which makes this the place to tidy up too."""
+        uploads.sweep(self.folder)
         present = (listing for listing in self.listings() if listing.state != "missing")
         return [listing.path for listing in present if not self._summary(listing)]
