@@ -77,7 +77,7 @@ def test_the_worker_yields_and_its_death_is_reported_but_a_pause_is_not(folder):
         until(lambda: indexer.work is None)
         assert indexer.error(path) is None
 
-        indexer.hurry(path)
+        indexer.prioritise(path)
         until(lambda: indexer._child).kill()
         assert "memory" in until(lambda: indexer.error(path))
         indexer.pause(True)
@@ -87,7 +87,7 @@ def test_the_worker_yields_and_its_death_is_reported_but_a_pause_is_not(folder):
         indexer.close()
 
 
-def test_the_worker_reads_its_orders_from_a_pipe_that_is_not_standard_input():
+def test_the_worker_reads_its_requests_from_a_pipe_that_is_not_standard_input():
     script = """if True:
         import os, sys
         from longear.web.worker import _take_pipes

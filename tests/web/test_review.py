@@ -180,7 +180,9 @@ def test_an_export_suggests_a_quoted_command_only_if_a_model_can_be_scored(page,
     assert command == ["longear", "bench", "run", str(tmp_path / "Ann's set-verified-2")]
 
 
-def test_an_edge_is_dragged_and_heard_and_a_reversed_span_is_offered_mended(page, reviewing, path):
+def test_an_edge_is_dragged_and_heard_and_a_reversed_span_is_offered_corrected(
+    page, reviewing, path
+):
     rewrite(path, BAKERY, start=39, end=30)
     visit(page, reviewing(), BAKERY)
     expect(page.get_by_label("Flags")).to_contain_text("ends before it starts")

@@ -75,4 +75,4 @@ def pause(paused: Annotated[bool, Body(embed=True)], served: Served) -> None:
 
 @router.post("/api/recordings/{id}/retry")
 def retry(listing: Listed, served: Served) -> None:
-    served.indexer.hurry(listing.path)
+    served.indexer.prioritise(listing.path)

@@ -22,7 +22,7 @@ from longear.store.catalogue import stamp_of
 _LOOK_AGAIN = 5.0  # seconds between looks for files that were put in the folder by other means
 SETTLED = 2.0  # seconds; a file that was written to since may still be being copied
 _ESTIMATE_AFTER = 3.0  # seconds of work; the pace of less says little
-_DIED = "indexing stopped without a word, perhaps for want of memory; try again"
+_DIED = "indexing stopped unexpectedly, perhaps for lack of memory; try again"
 
 
 @dataclass
@@ -81,8 +81,8 @@ class Indexer:
             self._interrupt()
         self.wake()
 
-    def hurry(self, path: Path) -> None:
-        """Index `path` now, even if it has failed before. The file in hand resumes after it."""
+    def prioritise(self, path: Path) -> None:
+        """Index `path` now, even if it has failed before. The current file resumes after it."""
         self._tried.pop(path, None)
         self._first, self.paused = path, False
         if (work := self.work) and work.path != path:
@@ -107,7 +107,7 @@ class Indexer:
     def error(self, path: Path) -> str | None:
         """Why the file, as it is now, could not be indexed."""
         stamp, error = self._tried.get(path, (None, None))
-        return error if error and stamp == look_at(path)[0] else None
+        return error if error and stamp == stamp_and_age(path)[0] else None
 
     def _run(self) -> None:
         while not self._closed:
@@ -119,9 +119,9 @@ class Indexer:
             if path:
                 self._index(path)
             else:
-                self._dismiss_child()  # which frees the models' memory
+                self._stop_child()  # which frees the models' memory
                 self._wake.wait(wait)
-        self._dismiss_child()
+        self._stop_child()
 
     def _next(self) -> tuple[Path | None, float]:
         """A file to index, or else how long to wait."""
@@ -131,7 +131,7 @@ class Indexer:
         for finished in self._tried.keys() - set(paths):
             self._tried.pop(finished, None)
         for path in sorted(paths, key=lambda path: path != self._first):
-            stamp, age = look_at(path)
+            stamp, age = stamp_and_age(path)
             if 0 <= age < SETTLED:
                 wait = min(wait, SETTLED - age)
             elif stamp != self._tried.get(path, (None,))[0]:
@@ -139,7 +139,7 @@ class Indexer:
         return None, wait
 
     def _index(self, path: Path) -> None:
-        stamp, work = look_at(path)[0], Work(path)
+        stamp, work = stamp_and_age(path)[0], Work(path)
         with self._lock:
             if self.paused:
                 return
@@ -155,24 +155,24 @@ class Indexer:
                 self._tried[path] = (stamp, error)
             self.work = None
         if self._interrupted or error == _DIED:
-            self._dismiss_child()
+            self._stop_child()
 
     def _follow(self, work: Work) -> str | None:
         """Have the child do `work`, and give what went wrong."""
-        orders: list[object] = [work.path]
+        requests: list[object] = [work.path]
         with self._lock:
             if self._interrupted:
                 return None
             if self._child is None:
-                self._child, orders = _start_child(), [self._options, *orders]
+                self._child, requests = _start_child(), [self._options, *requests]
         assert self._child.stdin and self._child.stdout
-        lines = (f"{json.dumps(order, default=os.fspath)}\n" for order in orders)
+        lines = (f"{json.dumps(request, default=os.fspath)}\n" for request in requests)
         self._child.stdin.write("".join(lines).encode())
         self._child.stdin.flush()
-        for news in map(json.loads, self._child.stdout):
-            if "error" in news:
-                return str(news["error"]) if news["error"] else None
-            work.advance(**news)
+        for message in map(json.loads, self._child.stdout):
+            if "error" in message:
+                return str(message["error"]) if message["error"] else None
+            work.advance(**message)
         return _DIED
 
     def _interrupt(self) -> None:
@@ -181,7 +181,7 @@ class Indexer:
             if self._child and self.work:
                 self._child.kill()
 
-    def _dismiss_child(self) -> None:
+    def _stop_child(self) -> None:
         with self._lock, suppress(OSError):
             child, self._child = self._child, None
             if child:
@@ -198,7 +198,7 @@ def _start_child() -> "subprocess.Popen[bytes]":
     )
 
 
-def look_at(path: Path) -> tuple[str, float]:
+def stamp_and_age(path: Path) -> tuple[str, float]:
     """A file's stamp, and the seconds since it was written."""
     try:
         state = path.stat()

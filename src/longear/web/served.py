@@ -26,7 +26,7 @@ from longear.recording.recording import Recording
 from longear.store import Index, private_folder
 from longear.thinkers.factory import thinker_maker
 from longear.web import uploads
-from longear.web.indexer import SETTLED, Indexer, Work, look_at
+from longear.web.indexer import SETTLED, Indexer, Work, stamp_and_age
 from longear.web.shell import readable
 
 ID_LENGTH = 16  # hexadecimal digits
@@ -104,7 +104,7 @@ class ServedLibrary:
         if asked != place_id(listing.path):  # Only indexing can tell if it is still that audio.
             return asked
         with suppress(AudioError, StoreError):
-            if not 0 <= look_at(listing.path)[1] < SETTLED:
+            if not 0 <= stamp_and_age(listing.path)[1] < SETTLED:
                 entry = self._index.entry(listing.path)
                 with entry.writing():  # Once on record, it is recognised under another name.
                     return short(entry.digest)
@@ -163,7 +163,9 @@ class ServedLibrary:
         return row | {"state": state, "error": error and readable(error)}
 
     def _state(self, listing: Listing) -> object:
-        return look_at(listing.path)[0], self._index.known(listing.path, listing.id or "").revision
+        return stamp_and_age(listing.path)[0], self._index.known(
+            listing.path, listing.id or ""
+        ).revision
 
     def _summary(self, listing: Listing) -> Summary | None:
         key = (listing.id, listing.revision, listing.state)

@@ -25,15 +25,15 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this.
     incoming, channel = _take_pipes()
 
-    def tell(**news: object) -> None:
+    def send(**message: object) -> None:
         with suppress(BrokenPipeError):  # One write, so that threads cannot mix their lines.
-            os.write(channel, f"{json.dumps(news, default=float)}\n".encode())
+            os.write(channel, f"{json.dumps(message, default=float)}\n".encode())
 
-    orders: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_read, args=[incoming, orders], daemon=True).start()
-    options = orders.get()
+    requests: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_read, args=[incoming, requests], daemon=True).start()
+    options = requests.get()
     while True:
-        tell(error=_index(Path(orders.get()), options, tell))
+        send(error=_index(Path(requests.get()), options, send))
 
 
 def _take_pipes() -> tuple[int, int]:
@@ -49,18 +49,18 @@ def _take_pipes() -> tuple[int, int]:
     return pipes
 
 
-def _read(incoming: int, orders: SimpleQueue[Any]) -> None:
+def _read(incoming: int, requests: SimpleQueue[Any]) -> None:
     """The input ends however the server does. Indexing is made to be killed at any moment."""
     for line in os.fdopen(incoming, "rb"):
-        orders.put(json.loads(line))
+        requests.put(json.loads(line))
     os._exit(0)
 
 
-def _index(path: Path, options: dict[str, Any], tell: Callable[..., None]) -> str | None:
+def _index(path: Path, options: dict[str, Any], send: Callable[..., None]) -> str | None:
     from longear.library.indexing import index
 
     def progress(label: str, done: float, total: float) -> None:
-        tell(label=label.removeprefix(f"{path.name} "), done=done, total=total)
+        send(label=label.removeprefix(f"{path.name} "), done=done, total=total)
 
     try:
         (report,) = index([path], options, progress)

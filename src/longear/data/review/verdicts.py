@@ -201,7 +201,7 @@ def _read(path: Path) -> Iterator[Verdict]:
             # A last line without its end was cut short, and was never reported as saved.
             if number < len(lines) or line.rstrip("\0")[:1] not in "{":
                 raise StoreError(
-                    f"{path}:{number}: not a verdict; mend the line, or delete it if it held none"
+                    f"{path}:{number}: not a verdict; fix the line, or delete it if it held none"
                 ) from error
 
 

@@ -51,12 +51,12 @@ export class Recording extends EventTarget {
     const { element, task } = awaiting(signal, null);
     let written = false;
     const load = (route) => get(`${this.url}/${route}`, signal).catch((error) => error);
-    const makeDo = async () => {
+    const showQuick = async () => {
       const quick = !written && !this.outline.length && (await load("sections/quick"));
       if (Array.isArray(quick) && !written) this.#takeSections(quick);
     };
     fill(this.titling, element);
-    setTimeout(makeDo, PATIENCE);
+    setTimeout(showQuick, PATIENCE);
     load(`sections?task=${task}`).then((sections) => {
       written = true;
       element.remove();

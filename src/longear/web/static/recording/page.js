@@ -19,7 +19,7 @@ import { Selection } from "./selection.js";
 import { bindShortcuts } from "./shortcuts.js";
 import { Tabs } from "./tabs.js";
 import { Transcript } from "./transcript.js";
-import { Unready } from "./unready.js";
+import { Placeholder } from "./placeholder.js";
 
 const TAIL = 12; // characters at the end of a name that are always shown
 
@@ -31,7 +31,7 @@ export function showRecording(root, id, signal) {
     skeleton(9),
   );
   fill(root, el("header", { class: "bar" }), outline);
-  const unready = new Unready(id, () => look());
+  const placeholder = new Placeholder(id, () => look());
   let recording = null;
   const look = poll(async () => {
     const reply = await get(`/api/recordings/${id}`, signal).catch((error) => error);
@@ -39,9 +39,9 @@ export function showRecording(root, id, signal) {
     // An earlier id, or one that only says where the file is, gives way to the one that lasts.
     if (reply.id && reply.id !== id) return location.replace(recordingLink(reply.id, here()));
     if (reply.speech) return build(root, (recording = new Recording(reply, signal)), signal);
-    if (!unready.element.isConnected)
-      fill(root, el("header", { class: "bar" }, heading(reply)), unready.element);
-    return unready.show(reply);
+    if (!placeholder.element.isConnected)
+      fill(root, el("header", { class: "bar" }, heading(reply)), placeholder.element);
+    return placeholder.show(reply);
   }, signal);
 }
 

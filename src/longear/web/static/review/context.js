@@ -8,7 +8,7 @@ import { KINDS, tint } from "./kinds.js";
 
 const AROUND = 4; // seconds on each side of the span whose entries are listed too
 const MOST_ENTRIES = 80;
-const MENDS = {
+const REPAIRS = {
   reversed: "Its times are swapped below, for you to confirm.",
   "past-end": "It is cut off there below, for you to confirm.",
   "before-start": "It starts at zero below, for you to confirm.",
@@ -19,7 +19,7 @@ export const flagLine = ({ check, message, impossible }) =>
     "li",
     { class: impossible ? "impossible" : "doubtful" },
     icon("warning"),
-    el("span", {}, message, " ", el("span", { class: "muted" }, MENDS[check])),
+    el("span", {}, message, " ", el("span", { class: "muted" }, REPAIRS[check])),
   );
 
 /** The annotation in and beside `span`. An anchor's edits are all listed. A click plays an entry. */

@@ -62,10 +62,10 @@ export class Session extends EventTarget {
   async #refresh() {
     const writes = this.#writes;
     const url = `/api/verdicts?storage=${this.storage}&known=${this.revision}`;
-    const news = await get(url).catch(() => null); // The outbox reports a server that is down.
+    const latest = await get(url).catch(() => null); // The outbox reports a server that is down.
     // A reply that crossed one of this tab's own verdicts may lack it.
-    if (news && writes === this.#writes) {
-      Object.assign(this, news);
+    if (latest && writes === this.#writes) {
+      Object.assign(this, latest);
       this.#merge();
       this.dispatchEvent(new Event("refresh"));
     }

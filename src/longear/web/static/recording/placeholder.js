@@ -8,8 +8,8 @@ import { failedState, progressText } from "../parts.js";
 const SOON = 700; // milliseconds until the next look
 const LATER = 4000;
 
-export class Unready {
-  element = el("main", { class: "unready" });
+export class Placeholder {
+  element = el("main", { class: "placeholder" });
   #bar = el("progress", { "aria-label": "Indexing" });
   #words = el("p", { class: "clock" });
   #shown = "";
