@@ -91,6 +91,21 @@ def test_find_draws_its_trace_and_a_match_or_citation_plays_on_a_click(opened, s
     expect(page.locator(".match").first).to_be_visible()
 
 
+def test_a_match_shows_each_turn_a_near_miss_and_what_cannot_be_detected(opened, shelved):
+    page, recording = opened, longear.open(shelved)
+    query = '"do they make last year"'
+    turns = recording.find(query)[0].turns
+    assert len(turns) > 1
+    pages.submit(page, query)
+    shown = page.locator(".match").first.locator(".match-text")
+    expect(shown).to_have_text([f"{turn.speaker} {turn.text}" for turn in turns])
+
+    pages.submit(page, '"the launch slipt because the batteries"')
+    expect(page.locator(".match").first).to_contain_text("Near miss")
+    pages.submit(page, "the sound of a scream")
+    expect(page.locator(".results .note")).to_contain_text("cannot detect")
+
+
 def test_a_dragged_span_is_described_saved_and_matched(opened, shelved, truth):
     page, recording = opened, longear.open(shelved)
     drag(page, 44, 58, recording.duration)

@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api")
 def find_everywhere(query: Text, served: Served) -> Response:
     served.require_folder()
     hits = served.library.find(query, index=False)
-    return reply({"matches": _located(hits, served), "more": hits.more})
+    return reply({"matches": _located(hits, served), "more": hits.more, "notes": hits.notes})
 
 
 @router.post("/recordings/{id}/find")
@@ -29,7 +29,7 @@ def find(
     with served.locks[id]:
         matches = recording.find(query, guess=guess)
     return reply(
-        {"matches": plain(matches), "trace": _steps(matches.trace)}
+        {"matches": plain(matches), "notes": matches.notes, "trace": _steps(matches.trace)}
     )
 
 

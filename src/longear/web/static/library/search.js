@@ -123,7 +123,7 @@ function lead({ answer, matches, more, notes = [] }) {
     return [state("search", "Nothing found", ...why)];
   }
   const files = count(new Set(matches.map(({ id }) => id)).size, "recording");
-  const rest = more && !notes.length ? "; there are more" : "";
+  const rest = more ? "; there are more" : "";
   const found = `${count(matches.length, "result")} in ${files}, best first${rest}.`;
   const save = button(
     "Save as CSV",
