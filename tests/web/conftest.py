@@ -102,4 +102,5 @@ def opened(page: Page, site: Server) -> Page:
     page.goto(site.url)
     page.get_by_role("link", name="talk.opus").click()
     page.wait_for_selector(".text h2")
+    page.wait_for_selector(".titling:empty", state="attached")
     return page

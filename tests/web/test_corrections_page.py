@@ -28,7 +28,7 @@ def test_a_corrected_word_is_found_exported_and_undone(opened, shelved):
 
     pages.submit(page, "marmalade")
     expect(page.locator(".match").first).to_contain_text("marmalade")
-    page.get_by_role("button", name="Export").click()
+    page.get_by_role("button", name="Export", exact=True).click()
     with page.expect_download() as saved:
         page.get_by_role("button", name="SRT subtitles").click()
     assert saved.value.suggested_filename == "talk.srt"

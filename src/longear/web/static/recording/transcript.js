@@ -12,6 +12,7 @@ import { paint, rangeOf, selectedSpan, wordUnder } from "./ranges.js";
 const READING_LINE = 0.3; // of the way down, where following puts the spoken word
 const LOWEST = 0.75; // and how far it lets the word sink first
 const HANDS_OFF = 2500; // milliseconds after the user has scrolled
+const DOUBLE_CLICK = 500; // milliseconds
 const LINGER = 1; // seconds for which a word stays marked in the pause after it
 const EARLY = 0.015; // seconds; a player reports a hair less than it was told to seek to
 
@@ -59,8 +60,15 @@ export class Transcript {
     player.addEventListener("tick", () => this.#follow());
     player.addEventListener("jump", () => this.reveal());
     timeline.addEventListener("select", () => this.#showSelection(timeline.selection));
-    for (const name of ["change", "sections"])
-      recording.addEventListener(name, () => this.#render());
+    recording.addEventListener("change", () => this.#render());
+    recording.addEventListener("sections", () => {
+      // New headings can wait for the end of a click or a drag, which drawing them would break.
+      if (!this.#scroller.matches(":active")) return this.#render();
+      addEventListener("pointerup", () => setTimeout(() => this.#render(), DOUBLE_CLICK), {
+        once: true,
+        signal,
+      });
+    });
     this.#render();
   }
 
