@@ -65,26 +65,31 @@ def read_release(
             else f"{folder} holds no benchmark; give the folder with LAT-Bench's task/, "
             "AudioSpan's metadata/ or BLAB's advertisement_localization.json"
         )
+    elsewhere: set[TaskName] = set()  # the tasks that only other splits have
     if split:
         splits = sorted({item.facets["split"] for item in found if "split" in item.facets})
         if split not in splits:
             raise InputError(
                 f"{folder} has no split {split!r}; it has {', '.join(splits) or 'none'}"
             )
+        elsewhere = {item.task for item in found}
         found = [item for item in found if item.facets.get("split") == split]
+        elsewhere -= {item.task for item in found}
     items = [
         item
         for item in _with_recording_facts(_distinct(found, notes))
         if item.task in (tasks or TASKS)
         and (not language or item.facets.get("language") == language.upper().replace("ZH", "CN"))
     ]
-    missing = ", ".join(sorted(set(tasks) - {item.task for item in items}))
-    if missing or not items:
+    absent = set(tasks) - {item.task for item in items}
+    missing = ", ".join(sorted(absent))
+    if absent - elsewhere or not items:
         held = dict.fromkeys(f"{i.task} {i.facets.get('language', '')}".strip() for i in found)
         raise InputError(
             f"{folder} has no {language or 'usable'} rows for {missing or 'any task'}; "
             f"it holds {', '.join(held)}{f'; {notes[0]}' if notes else ''}"
         )
+    notes += [f"the split {split} has no rows for {missing}"] * bool(missing)
     return Release(folder, tuple(items), tuple(notes), audio or folder)
 
 
