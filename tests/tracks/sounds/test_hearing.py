@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from media import beeping, noise, padded
+from scipy import signal
 from taggers import like_yamnet, tone
 
 from longear.audio import RATE
@@ -55,8 +56,16 @@ def test_music_is_heard_under_speech(hear, piece):
 
 
 def test_no_sound_is_reported_where_none_was_placed(frames, truth):
-    placed = spans(truth["sounds"] + truth["music"])
+    placed = spans(truth["sounds"])
     assert [e for e in sounds.detect(frames)[0] if not any(map(e.overlap, placed))] == []
+
+
+def test_a_loud_room_behind_the_talk_is_not_weather(hear, piece):
+    rng, talk = np.random.default_rng(0), piece(*TALK)
+    tail = rng.standard_normal(RATE) * np.exp(-7 * np.arange(RATE) / RATE)
+    echo = signal.fftconvolve(talk, tail / np.linalg.norm(tail))[: len(talk)]
+    hum = signal.lfilter([1], [1, -0.95], rng.standard_normal(len(talk)))
+    assert sounds.detect(hear(talk + echo / 2 + hum * talk.std() / hum.std() / 7)) == ((), (), ())
 
 
 def test_an_alarm_is_named_and_timed_under_speech(hear, piece):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = ["FRAME_RATE", "VERSION", "Frames", "cut", "detect", "detectable", "measure", "similar"]
 
-VERSION = 3
+VERSION = 4
 
 Events = tuple[Event, ...]
 
@@ -40,8 +40,8 @@ def detect(frames: Frames, sound_model: str | None = None) -> tuple[Events, Even
     """The sounds, music and ambience in a whole recording's frames, each in time order."""
     from longear.tracks.sounds import backgrounds, events, prominence, tagging, traits
 
-    sounds = prominence.sounds(events.detect(frames), frames)
     music = backgrounds.music(frames)
+    sounds = prominence.sounds(backgrounds.other_than(music, events.detect(frames)), frames)
     ambience = prominence.ambience(backgrounds.ambience(frames), frames)
     if sound_model:
         sounds, music, ambience = tagging.join(frames, sound_model, (sounds, music, ambience))

@@ -17,8 +17,10 @@ RATE = 2  # decisions a second
 DOUBT = 0.03  # No moment is surer than this allows, since neighbouring frames err together.
 # Where music is masked, the head falls back towards how often it met music: 1 time in 4.
 MUSIC_EVEN = 0.3
-AMBIENCE_EVEN = 0.5
+AMBIENCE_EVEN = 0.4  # It meets loud rooms more often than weather, and is slow to name the weather.
 STING = 0.7  # the probability given to brief music that was heard as an event
+STING_SHARE = 0.6  # of the evidence for its best name; the head never met music as an event
+SAME_SPAN = 0.7  # IoU
 # What a change costs, in log-odds summed over decisions. A sure decision is worth 3.5.
 MUSIC_COST = 8.0  # A sting of three seconds is found.
 AMBIENCE_COST = 20.0
@@ -30,6 +32,11 @@ def music(frames: Frames) -> list[Event]:
     for sting in _stings(frames):
         heard[sting] = heard[sting].clip(STING)
     return spells("music", _slowly(heard), MUSIC_COST, MUSIC_EVEN)
+
+
+def other_than(music: list[Event], sounds: list[Event]) -> list[Event]:
+    """The sounds that are not just a brief piece of that music under another name."""
+    return [sound for sound in sounds if all(sound.iou(piece) < SAME_SPAN for piece in music)]
 
 
 def ambience(frames: Frames) -> list[Event]:
@@ -61,12 +68,13 @@ def ambiences(heard: Mapping[str, Floats], even: float) -> list[Event]:
 
 
 def _stings(frames: Frames) -> Iterator[slice]:
-    """Brief music strikes the head as a sound event, for which music is still its best name."""
+    """Brief music strikes the head as a sound event, for which music is still a good name."""
     names = [name for name in classes() if name not in ("event", "speech")]
     columns = [classes().index(name) for name in names]
     either = probability(frames, "event") + probability(frames, "music")
     for run in runs((either > 0.5) & (probability(frames, "speech") < 0.5), GAP):
-        if names[from_bytes(frames["sound_logits"][run, columns]).sum(0).argmax()] == "music":
+        evidence = from_bytes(frames["sound_logits"][run, columns]).sum(0)
+        if evidence[names.index("music")] >= STING_SHARE * evidence.max():
             yield run
 
 
