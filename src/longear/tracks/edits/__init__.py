@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from longear.audio import Block
     from longear.models.sound_events import Features
 
-VERSION = 3
+VERSION = 4
 
 
 def measure(block: "Block", features: "Features") -> Frames:

@@ -1,6 +1,6 @@
 """From one block's log-mel to its frames.
 
-edit_chances  the edit model's probability of each class, as bytes, 12.5 times a second
+edit_chances  the tempo network's probability of each class, as bytes, 12.5 times a second
 bands         a coarse spectrum in half decibels, twice as often
 """
 

@@ -1,6 +1,6 @@
 """Speech that was sped up or slowed down, as opposed to someone who talks that way.
 
-The edit model proposes a stretch, and the lengths of its words must agree.
+The tempo network proposes a stretch, and unless it is sure the lengths of the words must agree.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,24 +9,26 @@ import numpy as np
 
 from longear.models.arrays import Array
 from longear.span import Span
-from longear.tracks.edits.stretches import chances, covered, event, favoured, flanks, span
+from longear.tracks.edits.stretches import chances, covered, event, favoured, flanks, seconds, span
 from longear.tracks.frames import Frames
 from longear.tracks.records import Event, Tracks, Word
 from longear.tracks.sounds.frames import during
 from longear.tracks.speakers.frames import FRAME_RATE
 
-# Scores are the edit model's log-odds of the edit. These four values found every edit planted in
-# held-out readings, and nothing else.
+# Scores are the network's log-odds of the edit. The values were chosen on held-out readings and
+# on real talk, each with edits planted in it and without.
 SUSPECT = {"faster": -0.5, "slower": -1.0}
-EVIDENCE = {"faster": 6.0, "slower": 12.0}  # seconds times log-odds beyond `SUSPECT`
+EVIDENCE = {"faster": 6.0, "slower": 18.0}  # seconds times log-odds beyond `SUSPECT`
 DOUBT = 1.0  # under `SUSPECT`, where noise or a sound hides the speech
 CONTEXT = 60.0  # seconds each side that show how speech usually sounds there
 CONTRAST = 3.0  # over that context
+# Recognisers lose or mistime the words of an edited passage, so this score for this long will do.
+SURE, SURE_SECONDS = 1.0, 12.0
 
 # Someone who hesitates draws out a few words, and says the rest as ever. An edit changes them all,
 # by half as much again at least; word times are rough, so less is asked.
 FEWEST_WORDS = {"faster": 8, "slower": 11}  # A hesitant phrase can be slow throughout.
-LONGER, SHORTER = 1.33, 0.9
+LONGER, SHORTER = 1.33, 0.75
 SPEECH = 0.3  # probability; very fast speech is often heard as speech but not transcribed
 
 
@@ -39,7 +41,8 @@ def detect(frames: Frames, tracks: Tracks, others: Sequence[Event]) -> Iterator[
         for stretch in favoured(odds - suspect, EVIDENCE[label] * FRAME_RATE):
             mean = odds[stretch].mean()
             unusual = mean - _usual(odds, spoken, stretch) > CONTRAST
-            if unusual and _words_agree(frames, tracks, span(stretch), label):
+            sure = mean >= SURE and seconds(stretch) >= SURE_SECONDS
+            if unusual and (sure or _words_agree(frames, tracks, span(stretch), label)):
                 yield event(stretch, label, 1 / (1 + np.exp(suspect - mean)))
 
 

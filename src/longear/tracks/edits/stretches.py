@@ -33,7 +33,7 @@ def favoured(scores: Array, cost: float) -> Iterator[slice]:
 
 
 def chances(frames: Frames, name: str) -> Array:
-    """The edit model's probability of one class, which is never quite 0 or 1."""
+    """The tempo network's probability of one class, which is never quite 0 or 1."""
     return (frames["edit_chances"][:, EDIT_CLASSES.index(name)] + np.float32(0.5)) / 256
 
 
