@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from longear.data.records import Sentence, Sound
 from longear.text.lexical import content, is_chinese, words
 from longear.tracks.labels import labels
+from longear.tracks.records import DOUBTFUL
 
-SURE_WORD = 0.7  # the recogniser's confidence
+SURE_WORD = 0.7  # the recogniser's confidence in a content word; others need only not be doubtful
 SURE_SOUND = 0.5  # the detector's score
 SURE_BACKGROUND = 0.75  # Room tone can pass for one, and a false one spoils every label under it.
 
@@ -46,7 +47,8 @@ def unsure_words(speech: Iterable[Sentence]) -> list[str]:
         word.text
         for sentence in speech
         for word in sentence.words
-        if word.confidence is not None and word.confidence < SURE_WORD and not sentence.verified_by
+        if word.confidence is not None and not sentence.verified_by
+        if word.confidence < (SURE_WORD if content(word.text) else DOUBTFUL)
     ]
 
 

@@ -1,7 +1,7 @@
 """Captions by rule: what a span is about, who says what, and the sounds around it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from longear.data.records import Passage, Sentence, Sound
 from longear.data.reliability import is_sure
@@ -17,10 +17,10 @@ PRESENT = 0.2  # the share of a span that a background must fill to be named
 THROUGHOUT = 0.8  # the share that it fills when it is not said to come or go
 MOST_SOUNDS = 4  # kinds named in one sentence
 MOST_WORDS = {"EN": 55, "CN": 80}  # that are quoted
-KEY_SENTENCES = 4
+KEY_SENTENCES = 5
 SELF_CONTAINED = 4  # content words, in a sentence that is quoted without its neighbours
 # The least shares of a passage's content words that its caption must hold.
-SUMMARISED, QUOTED, QUOTED_UNDER_TITLE = 0.25, 0.75, 0.4
+SUMMARISED, QUOTED, QUOTED_UNDER_TITLE = 0.25, 0.6, 0.4
 SHORTEST_SCENE = 5.0  # seconds
 NEAR = 3.0  # seconds between neighbours in one scene
 
@@ -53,7 +53,8 @@ def scenes(index: AnnotationIndex) -> Iterator[Passage]:
         span = hull([sound, *said])
         if span.duration >= SHORTEST_SCENE and _can_quote(said, index):
             yield Passage(span.start, span.end)
-    for question, answer in index.exchanges:
+    for question, turn in index.exchanges:
+        answer = list(takewhile(index.quotable.__contains__, turn[:KEY_SENTENCES]))
         span, said = hull([question, *answer]), [question, *answer]
         telling = len(_content([question])) > 1 and len(_content(answer)) > 1
         if telling and span.duration >= SHORTEST_SCENE and _can_quote(said, index):
@@ -64,18 +65,25 @@ def _speech(
     passage: Passage, spoken: Sequence[Sentence], index: AnnotationIndex, say: Phrasing
 ) -> list[str]:
     """The summary, or else quotations, if either holds enough of what is said."""
-    said, alone = _content(spoken), len({sentence.speaker for sentence in spoken}) == 1
-    lead = [say("talks" if alone else "discuss", subject=passage.title)] if passage.title else []
+    said, voices = _content(spoken), len({sentence.speaker for sentence in spoken})
+    lead = (
+        [say("talks" if voices == 1 else "discuss", subject=passage.title)] if passage.title else []
+    )
     if (
         passage.summary
         and _share(content(f"{passage.title} {passage.summary}"), said) >= SUMMARISED
     ):
         return [*lead, passage.summary]
-    quotes = spoken if _can_quote(spoken, index) else _key_sentences(passage, spoken, index)
+    quotes = spoken
+    if not _can_quote(spoken, index):
+        # With no title, a few sentences or many voices have no one subject to select by.
+        selectable = lead or (voices < 3 and len(spoken) > KEY_SENTENCES)
+        quotes = _key_sentences(passage, spoken, index) if selectable else []
     # A lone "Hello." is often given to the wrong speaker, and says nothing.
     answers = {answer[0] for _, answer in index.exchanges}
     quotes = [quote for quote in quotes if quote in answers or words(quote.transcription)[1:]]
-    if not quotes or _share(_content(quotes), said) < (QUOTED_UNDER_TITLE if lead else QUOTED):
+    least = QUOTED_UNDER_TITLE if lead else QUOTED
+    if not quotes or _share(_content(quotes), said) < least:
         return []
     return [*lead, *_turns(quotes, index, say)]
 
