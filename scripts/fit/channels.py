@@ -45,11 +45,11 @@ def _microphones(count: int) -> Tensor:
 
 def _lines(count: int) -> Tensor:
     """The power that passes at each frequency: a telephone's band, or a codec's."""
-    kind, low, high = torch.rand(3, count, 1, 1)
+    kind, low, high, steep = torch.rand(4, count, 1, 1)
     phone = kind < TELEPHONED
     highest = torch.where(phone, 3400 + 500 * high, 5000 + 15000 * high)
-    lowest = torch.where(phone, 30 + 300 * low, 10 + 150 * low**3)
-    rumble = 1 / (1 + (lowest / _HERTZ.clamp(min=5)) ** 6)
+    lowest = torch.where(phone, 30 + 330 * low**0.7, 10 + 150 * low**3)
+    rumble = 1 / (1 + (lowest / _HERTZ.clamp(min=5)) ** (4 + 16 * steep))
     return rumble * 10 ** (-((_HERTZ - highest) / 40).clamp(0, 9))
 
 

@@ -28,13 +28,13 @@ UNTOUCHED, FASTER, SLOWER, NOISE = range(len(EDIT_CLASSES))
 SHARES = (0.52, 0.2, 0.2, 0.08)  # of the classes in training
 FRAMES = 320
 BATCH = 40
-WIDTH = 96
+WIDTH = 80
 
 
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        sizes, dilations = (80, WIDTH, WIDTH), (1, 2, 4, 8)
+        sizes, dilations = (80, WIDTH, WIDTH), (1, 2, 4)
         self.strided = nn.Sequential(*(Layer(size, WIDTH, (1, 3), (1, 2)) for size in sizes))
         self.dilated = nn.ModuleList(Layer(WIDTH, WIDTH, (1, 3), dilation=d) for d in dilations)
         self.out = nn.Conv2d(WIDTH, len(EDIT_CLASSES), 1)

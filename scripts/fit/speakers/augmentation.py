@@ -16,7 +16,6 @@ from scripts.fit.channels import BINS, recorded
 from scripts.fit.voice_clips import excerpt
 
 ENVELOPE = 32  # cepstral coefficients: 2 ms, which is under the period of any speaking voice
-TRACTS = (0.88, 1.0, 1.13)  # scales of frequency, each of which makes a person
 PITCH_STEP, PITCH_STEPS = 1.02, 14  # The pitch strays by up to this many steps of this ratio.
 QUIET = 30  # dB under a clip's peak; longer stretches than `PAUSE` of this are cut out
 PAUSE = 21  # frames
@@ -40,16 +39,23 @@ def _synthesis(tract: float, pitch: float) -> Tensor:
 
 
 class Augmenter:
-    """Draws log-mel crops of `people`, over `beds`. Class `i` is person `i // len(TRACTS)`."""
+    """Draws log-mel crops of `people`, over `beds`.
 
-    def __init__(self, people: list[np.ndarray], beds: list[Samples], rng: np.random.Generator):
-        self.people, self.rng = people, rng
+    Each of `tracts`, a scale of frequency, makes a class of each person. `lively` is the share of
+    the crops whose pitch strays.
+    """
+
+    def __init__(
+        self, people: list[np.ndarray], beds: list[Samples], tracts: list[float], lively: float
+    ) -> None:
+        self.people, self.lively, self.rng = people, lively, np.random.default_rng(0)
         self.beds = [10 ** log_mel(bed) for bed in beds]
-        self.classes = len(people) * len(TRACTS)
-        shares = np.outer([len(person) ** 0.7 for person in people], [1, 1.5, 1]).ravel()
+        self.classes = len(people) * len(tracts)
+        favour = [1.5 if tract == 1 else 1 for tract in tracts]
+        shares = np.outer([len(person) ** 0.7 for person in people], favour).ravel()
         self.shares = shares / shares.sum()
         strays = PITCH_STEP ** np.arange(-PITCH_STEPS, PITCH_STEPS + 1)
-        self.matrices = [[_synthesis(t, t * stray) for stray in strays] for t in TRACTS]
+        self.matrices = [[_synthesis(t, t * stray) for stray in strays] for t in tracts]
 
     def batch(self, count: int, frames: int) -> tuple[Tensor, Tensor]:
         """log10 mel power as (count, frames, bands), and each crop's class."""
@@ -59,7 +65,7 @@ class Augmenter:
         return recorded(spectra.exp(), beds), torch.tensor(classes)
 
     def _spoken(self, who: int, frames: int) -> Tensor:
-        person, tract = divmod(who, len(TRACTS))
-        stray = round(self.rng.normal(0, 5)) if self.rng.random() < 0.6 else 0
+        person, tract = divmod(who, len(self.matrices))
+        stray = round(self.rng.normal(0, 5)) if self.rng.random() < self.lively else 0
         matrix = self.matrices[tract][np.clip(stray + PITCH_STEPS, 0, 2 * PITCH_STEPS)]
         return torch.tensor(excerpt([self.people[person]], frames, self.rng)).float() @ matrix

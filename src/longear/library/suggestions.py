@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from longear.library.results import Suggestion
+from longear.models.voice import BUILT_IN_IDENTITY
 from longear.store.corrections.names import is_given
 from longear.store.speakers import Speaker
 from longear.tracks.records import Voice
 
-# Strangers reach 0.72 with the built-in encoder, on the telephone above all; see docs/library.md.
 ALIKE = 0.75  # cosine
+ALIKE_BUILT_IN = 0.83  # To the built-in encoder, strangers on the telephone reach 0.82.
 LEAD = 0.05  # over the closest voice of any other name
 
 
@@ -24,7 +25,8 @@ def suggest(speakers: Sequence[Speaker], known: Iterable[tuple[Voice, Path]]) ->
             continue
         closest = _closest(speaker.name, speaker.voice, named)
         best, rival = [*(suggestion.score for suggestion in closest), 0.0, 0.0][:2]
-        if best >= ALIKE and best - rival >= LEAD:
+        alike = ALIKE_BUILT_IN if speaker.voice.encoder == BUILT_IN_IDENTITY else ALIKE
+        if best >= alike and best - rival >= LEAD:
             suggestions.append(closest[0])
     return suggestions
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "csukuangfj/speaker-embedding-models"
 BUILT_IN = "built-in"
 """The name of the encoder that ships in the wheel."""
-BUILT_IN_IDENTITY = f"{BUILT_IN}-2"  # The number rises whenever it is trained again.
+BUILT_IN_IDENTITY = f"{BUILT_IN}-3"  # The number rises whenever it is trained again.
 
 _RETRY_AFTER = 900.0  # seconds: not for each file of a folder, but within a server's lifetime
 _LOG = logging.getLogger(__name__)

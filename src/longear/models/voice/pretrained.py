@@ -27,7 +27,7 @@ _WANTED = "--speaker-model needs a WeSpeaker or 3D-Speaker export in ONNX"
 
 class PretrainedEncoder:
     # Set with CAM++. These families are all trained with an angular margin, to much the same scale.
-    apart = 0.255
+    apart = 0.28
 
     def __init__(self, name: str, identity: str) -> None:
         self.identity, self._name = identity, name

@@ -12,18 +12,19 @@ from longear.models.arrays import Array
 from longear.tracks.speakers import MOST_SPEAKERS
 from longear.tracks.speakers.clusters import Clusters
 
-# A short stretch is far from everything by chance. This many seconds double the limit.
-UNSURE = 1.5
+# A short stretch is far from everything by chance. The limit grows by this many seconds over
+# each cluster's own.
+UNSURE = 1.0
 # The longer someone talks, the odder their oddest stretch. The limit grows as this power of the
 # ratio of the two clusters' seconds, each counted up to `LONG`.
-WANDERING, LONG = 0.12, 120.0
+WANDERING, LONG = 0.17, 120.0
 # People seldom finish each other's sentences. The limit grows by this much times the share of a
 # cluster's links, from one segment of a sentence to the next, that lead to the other cluster.
 LINKED = 4.0
 # A word or two says as much about the word as about the voice, and a thousand "okay"s would pass
 # for a person. Segments of fewer seconds than this only join speakers found without them.
 SHORTEST = 0.7
-LEAST_SPEECH = 2.0  # seconds; a smaller cluster is a laugh, or two people at once
+LEAST_SPEECH = 1.5  # seconds; a smaller cluster is a laugh, or two people at once
 
 
 def cluster(rows: Clusters, links: Array, count: int | None) -> Array:
