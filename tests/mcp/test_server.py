@@ -86,7 +86,7 @@ def span_in(line):
 
 def test_every_tool_is_described_and_read_only(assistant):
     tools = assistant.portal.call(assistant.client.list_tools).tools
-    names = ["list_recordings", "timeline", "find", "ask", "transcript", "crop_audio"]
+    names = ["list_recordings", "timeline", "summary", "find", "ask", "transcript", "crop_audio"]
     assert [tool.name for tool in tools] == names
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
     assert all(name in assistant.client.instructions for name in set(names) - {"ask"})

@@ -1,5 +1,6 @@
 """The commands that ask something of a recording."""
 
+import os
 import string
 from collections.abc import Iterable, Sequence
 from itertools import repeat
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import longear
+from longear.cli.library import note_skipped
 from longear.cli.opening import open_to_query
 from longear.cli.options import HEARING, THINKING, AsJson, File, ShowTrace, with_options
 from longear.cli.output import note, print_json, print_rows, printable
@@ -68,7 +71,10 @@ def caption(
 
 @with_options(HEARING, THINKING)
 def ask(
-    file: File,
+    path: Annotated[
+        Path,
+        typer.Argument(metavar="PATH", help="A recording, or a folder of them.", readable=False),
+    ],
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="What to ask.")],
     choices: Annotated[
         list[str] | None,
@@ -80,17 +86,24 @@ def ask(
     options: dict[str, Any],
 ) -> None:
     """Answer a question, citing the spans that the answer rests on."""
-    from longear.reasoning import Question
+    from longear.reasoning import Answer, Question
+    from longear.search.results import Hit
 
-    task = Question(question, tuple(choices or ()))  # which is checked before any long indexing
-    answer = open_to_query(file, options).ask(task.text, task.options)
+    Question.of(question, choices)  # which is checked before any long indexing
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        with progress_bars() as progress:
+            found = longear.Library(path, **options).ask(question, choices, progress=progress)
+        note_skipped(found.skipped)
+        answer = Answer(found.text, found.choice, found.citations, found.settled, found.trace)
+    else:
+        answer = open_to_query(path, options).ask(question, choices)
     if print_as_data(answer, answer.trace if trace else None, as_json):
         return
     letter = "" if answer.choice is None else f"{string.ascii_uppercase[answer.choice]}. "
     typer.secho(printable(letter + answer.text), bold=True)
     if answer.citations:
         print()
-        print_matches(answer.citations)
+        print_matches(answer.citations, [c.file for c in answer.citations if isinstance(c, Hit)])
     if not answer.settled and answer.choice is not None:
         note("The recording does not settle this; it is the likeliest option.")
 

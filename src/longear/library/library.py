@@ -13,10 +13,10 @@ from longear.indexing.pipeline import is_current
 from longear.jobs import Progress, no_progress
 from longear.library import forgetting, indexing
 from longear.library.listing import FileSet, Listing
-from longear.library.results import Forgotten, Hits, Suggestion
+from longear.library.results import Forgotten, Hits, LibraryAnswer, Suggestion
 from longear.library.suggestions import suggest
 from longear.library.summary import Summary, stored_summary
-from longear.reasoning import Grounding, Match, Move, Step, Trace, Traced, Trajectory
+from longear.reasoning import Grounding, Match, Move, Question, Step, Trace, Traced, Trajectory
 from longear.recording.options import Options
 from longear.recording.recording import Recording, check_search, open
 from longear.search.results import Hit
@@ -107,18 +107,32 @@ class Library:
         check_search(query, like)
         if limit is not None and limit < 1:
             raise InputError(f"the limit must be 1 or more, not {limit}")
-        listings = self._files.listings()
-        if index or (index is None and not any(listing.searchable for listing in listings)):
-            list(self.index(progress))
-            listings = self._files.listings()
-        firsts = {each.id: each for each in reversed(listings) if each.searchable}
-        ready = [each for each in listings if firsts.get(each.id) is each]  # one of any copies
+        ready, skipped = self._ready(index, progress)
         if like is not None:
             hits, trace = self._find_like(ready, like, guess)
         else:
             hits, trace = self._find(ready, Grounding(query or "", guess), limit, progress)
-        skipped = [listing for listing in listings if not listing.searchable]
         return Hits(hits[:limit], trace, skipped, len(hits[:limit]) < len(hits))
+
+    def ask(
+        self,
+        question: str,
+        options: Sequence[str] | None = None,
+        *,
+        index: bool | None = None,
+        progress: Progress = no_progress,
+    ) -> LibraryAnswer:
+        """An answer from any of the recordings, citing files. `index` is as in `find`."""
+        from longear.library.asking import Asking
+
+        task = Question.of(question, options)
+        ready, skipped = self._ready(index, progress)
+        if not ready:
+            raise InputError(f"{self.path or 'the index'} has no recording to ask; index one first")
+        answer = Asking(task, self._engine(ready, progress), ready, self.stored)()
+        return LibraryAnswer(
+            answer.text, answer.choice, answer.citations, answer.settled, answer.trace, skipped
+        )
 
     def suggest_names(self, recording: Recording) -> list[Suggestion]:
         """Names for its speakers, from the library's other recordings. None is applied."""
@@ -142,6 +156,16 @@ class Library:
             self._documents = {}
         self._opened.cache_clear()
         return forgetting.forget(self._index, own, corrections, stranded)
+
+    def _ready(self, index: bool | None, progress: Progress) -> tuple[list[Listing], list[Listing]]:
+        """The files to search, one of any copies; and those that cannot be searched."""
+        listings = self._files.listings()
+        if index or (index is None and not any(listing.searchable for listing in listings)):
+            list(self.index(progress))
+            listings = self._files.listings()
+        firsts = {each.id: each for each in reversed(listings) if each.searchable}
+        ready = [each for each in listings if firsts.get(each.id) is each]
+        return ready, [listing for listing in listings if not listing.searchable]
 
     def _find(
         self, ready: Sequence[Listing], task: Grounding, limit: int | None, progress: Progress

@@ -1,11 +1,11 @@
 """What a library gives back. Importing this loads no thinker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from longear.library.listing import Listing
-from longear.reasoning import Trace, Traced
+from longear.reasoning import Answer, Trace, Traced
 from longear.search.results import Hit
 
 
@@ -20,6 +20,14 @@ class Hits(Traced[Hit]):
         """The files that were not searched: new, changed or missing."""
         self.more = more
         """Whether the limit cut the list short."""
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryAnswer(Answer):
+    """An answer whose citations are hits."""
+
+    skipped: Sequence[Listing] = ()
+    """The files that were not searched: new, changed or missing."""
 
 
 @dataclass(frozen=True, slots=True)

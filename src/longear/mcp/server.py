@@ -63,12 +63,16 @@ def create_server(path: Path, **options: Any) -> MCPServer[Any]:
         with _call(context) as tell:
             return tools.timeline(recording, start, end, offset, tell)
 
+    def summary(context: Context, recording: Name = None, offset: Offset = 0) -> str:
+        with _call(context) as tell:
+            return tools.summary(recording, offset, tell)
+
     def find(context: Context, query: str, recording: Scope = None, offset: Offset = 0) -> str:
         with _call(context) as tell:
             return tools.find(query, recording, offset, tell)
 
     def ask(
-        context: Context, question: str, recording: Name = None, options: Choices = None
+        context: Context, question: str, recording: Scope = None, options: Choices = None
     ) -> str:
         with _call(context) as tell:
             return tools.ask(question, recording, options or (), tell)
@@ -98,7 +102,7 @@ def create_server(path: Path, **options: Any) -> MCPServer[Any]:
         version=version("longear"),
         log_level="WARNING",
     )
-    for tool in (list_recordings, timeline, find, ask, transcript, crop_audio):
+    for tool in (list_recordings, timeline, summary, find, ask, transcript, crop_audio):
         server.add_tool(
             tool,
             description=words["tools"][tool.__name__].format(longest=LONGEST_CROP),

@@ -8,13 +8,16 @@ from typing import Any
 
 from longear.audio.writing import mp3_bytes
 from longear.errors import InputError
+from longear.jobs import Progress
 from longear.library.library import Library
 from longear.library.listing import Listing
+from longear.library.results import LibraryAnswer
 from longear.mcp.pages import line, page
 from longear.mcp.waiting import Indexer, Tell
 from longear.reasoning import Grounding, Match, Question
 from longear.recording.options import Options
 from longear.recording.recording import Recording
+from longear.search.results import Hit
 from longear.span import Span, format_time, parse_time
 from longear.thinkers.factory import thinker_maker
 from longear.tracks.records import Tracks
@@ -50,11 +53,12 @@ class Tools:
     ) -> str:
         if start is None and end is None:
             recording = self._open(name, tell)
-            lines = [*_overview(recording), *(line(s, s.text) for s in recording.timeline())]
+            sections = recording.timeline(_reporting(tell))
+            lines = [*_overview(recording), *(line(s, s.text) for s in sections)]
         else:
             recording, span = self._open_at(name, start, end, tell)
             near = span.clip(Span(span.start, span.start + LONGEST_ZOOM))
-            lines = [line(c, c.text, most=_QUOTED) for c in recording.reasoner.captions(near)]
+            lines = [line(c, c.text, most=_QUOTED) for c in recording.captions(near, quick=True)]
             if near != span:
                 lines.append(
                     f'The span goes on: call again with start="{format_time(near.end, 1)}".'
@@ -63,27 +67,35 @@ class Tools:
 
     def find(self, query: str, name: str | None, offset: int, tell: Tell) -> str:
         Grounding(query)  # which refuses a bad query before any indexing
-        if name is not None or len(listings := self._listings()) == 1:
+        if name is not None or len(self._listings()) == 1:
             matches = self._open(name, tell).find(query)
             return _found(list(map(_match, matches)), matches.notes, offset)
-        files = [listing.path for listing in listings.values()]
-        if files and not any(listing.searchable for listing in listings.values()):
-            self._indexer.wait_for(*files, tell=tell)
+        self._index_some(tell)
         hits = self._library.find(query, limit=offset + MATCHES + 1, index=False)
         lines = [f"{self._name(hit.file)}  {_match(hit)}" for hit in hits]
-        unheard = sum(listing.state != "missing" for listing in hits.skipped)
-        note = f"\nNot searched: {unheard} that list_recordings shows as not indexed."
-        return _found(lines, hits.notes, offset) + note * bool(unheard)
+        return _found(lines, hits.notes, offset) + _unsearched(hits.skipped)
 
     def ask(self, question: str, name: str | None, options: Sequence[str], tell: Tell) -> str:
         Question(question, tuple(options))
-        answer = self._open(name, tell).ask(question, options)
+        if name is not None or len(self._listings()) == 1:
+            answer = self._open(name, tell).ask(question, options)
+        else:
+            self._index_some(tell)
+            answer = self._library.ask(question, options, index=False)
         choice = "" if answer.choice is None else f"Option {ascii_uppercase[answer.choice]}. "
         lines = [choice + answer.text]
         if not answer.settled:
             lines.append("The recording does not settle this. These spans are only the best leads.")
-        cited = (line(c, c.text, c.speaker, _QUOTED) for c in answer.citations[:MATCHES])
-        return "\n".join([*lines, *cited])
+        for cited in answer.citations[:MATCHES]:
+            file = f"{self._name(cited.file)}  " if isinstance(cited, Hit) else ""
+            lines.append(file + line(cited, cited.text, cited.speaker, _QUOTED))
+        if isinstance(answer, LibraryAnswer):
+            return "\n".join(lines) + _unsearched(answer.skipped)
+        return "\n".join(lines)
+
+    def summary(self, name: str | None, offset: int, tell: Tell) -> str:
+        points = self._open(name, tell).summary(progress=_reporting(tell))
+        return page([line(point, point.text) for point in points], offset, "Nothing is heard.")
 
     def transcript(
         self,
@@ -107,6 +119,12 @@ class Tools:
         recording, span = self._open_at(name, start, end, tell)
         lines = [f"The audio is {span.clock(1)}.", *_heard(recording.tracks.within(span), False)]
         return mp3_bytes(recording.source.crop(span)), page(lines, 0, "")
+
+    def _index_some(self, tell: Tell) -> None:
+        """A library with nothing indexed yet is indexed for its first search."""
+        listings = self._listings().values()
+        if listings and not any(listing.searchable for listing in listings):
+            self._indexer.wait_for(*(listing.path for listing in listings), tell=tell)
 
     def _open_at(
         self, name: str | None, start: Time | None, end: Time | None, tell: Tell
@@ -148,6 +166,15 @@ class Tools:
         """With escapes for line breaks, and for bytes that are not text."""
         name = path.relative_to(self._folder).as_posix()
         return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
+
+
+def _unsearched(skipped: Sequence[Listing]) -> str:
+    unheard = sum(listing.state != "missing" for listing in skipped)
+    return f"\nNot searched: {unheard} that list_recordings shows as not indexed." * bool(unheard)
+
+
+def _reporting(tell: Tell) -> Progress:
+    return lambda label, done, total: tell(done / (total or 1), label)
 
 
 def _seconds(time: Time) -> float:

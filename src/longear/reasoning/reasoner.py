@@ -72,7 +72,7 @@ class Reasoner:
         return Traced(captions, (trajectory,))
 
     def ask(self, question: str, options: Sequence[str] | None = None) -> Answer:
-        task = Question(question, tuple(options or ()))
+        task = Question.of(question, options)
         reply, trajectory = self._run(task, task.check)
         return Answer(reply.text, reply.choice, reply.citations, reply.settled, (trajectory,))
 

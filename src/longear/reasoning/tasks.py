@@ -83,6 +83,12 @@ class Question:
         for option in self.options:
             _require_text(option, "option")
 
+    @classmethod
+    def of(cls, text: str, options: Sequence[str] | None) -> "Question":
+        if isinstance(options, str):
+            raise InputError("options is one text; give a list with one entry for each option")
+        return cls(text, tuple(options or ()))
+
     def check(self, outcome: Outcome, whole: Span) -> Reply:
         if not isinstance(outcome, Reply):
             raise Refusal("a reply to the question is required")

@@ -1,5 +1,7 @@
 import pytest
 
+from longear.models.chat.messages import Completion
+from longear.models.local import LocalModel
 from longear.tracks.records import Event, Tracks, Voice
 from scripts import read_out, reasoner, utterance
 
@@ -46,3 +48,25 @@ def news():
     ]
     sounds = tuple(Event(time, time + 0.8, "cough", 0.9) for time in (5.1, 35.1, 41.1))
     return reasoner(Tracks(48.0, speech=read_out(lines), sounds=sounds))
+
+
+@pytest.fixture(scope="session")
+def reader():
+    """The smallest model that reads well enough to pass the checks."""
+    return LocalModel("google/flan-t5-base")
+
+
+@pytest.fixture(scope="session")
+def claiming(reader):
+    """Makes a model that writes the given text, and then checks it as the real reader does."""
+
+    class Claiming:
+        def __init__(self, text):
+            self.text = self.identity = text
+
+        def chat(self, messages, max_tokens, **fields):
+            if max_tokens == 1:
+                return reader.chat(messages, max_tokens, **fields)
+            return Completion({"content": self.text}, False, {})
+
+    return Claiming

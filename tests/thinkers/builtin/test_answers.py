@@ -1,7 +1,7 @@
 import pytest
 
 from longear.tracks.records import Tracks
-from scripts import reasoner, utterance
+from scripts import read_out, reasoner, utterance
 
 
 @pytest.mark.parametrize(
@@ -10,6 +10,9 @@ from scripts import reasoner, utterance
         ("How many times does a crow caw?", "3 times, at 00:36, 01:42 and 02:53", 3),
         ("How often is there applause?", "0 times", 0),
         ("How many times are the hives mentioned?", "3 times", 3),
+        ("How many times is the word bees said?", "5 times", 5),
+        ("How many times is the word bee said?", "0 times", 0),
+        ("How many people speak in the first 15 seconds?", "1: Speaker 1", 1),
         ("How many people are speaking?", "2: Speaker 1 and Speaker 2", 2),
         ("When does the door slam?", "01:10", 1),
         ("When do they talk about refunds?", "-01:09", 1),
@@ -82,6 +85,16 @@ def test_without_a_reader_an_open_question_gets_unsettled_passages(podcast, ques
             "3, at 02:53",
             ["2, at 02:53", "3, at 01:42"],
         ),
+        (
+            "The level dips somewhere. Give the total, and the first one's timestamp.",
+            "one; 01:52",
+            ["two; 01:52", "one; 00:36"],
+        ),
+        (
+            "Some cawing was mixed in. Which words lead into instance number 2?",
+            "Honey that tastes of lime",
+            ["A solar panel that runs all year", "Packing less luggage"],
+        ),
         ("Between which times does it rain?", "02:20-03:10", ["00:10-00:50", "02:20-02:25"]),
         ("At what point does the door close?", "The first half", ["The second half"]),
         ("Does the door come before or after the first crow?", "After", ["Before"]),
@@ -125,3 +138,19 @@ def test_who_talks_most_goes_by_time_and_not_by_turns(talkative):
 def test_a_chinese_question_of_content_is_matched_with_its_passage(news):
     answer = news.ask("女排战胜了哪支队伍？", ["A. 美国队", "B. 巴西队", "C. 日本队"])
     assert (answer.text, answer.citations[0].covers(38)) == ("B. 巴西队", True)
+
+
+def test_a_word_is_counted_each_time_that_a_sentence_has_it():
+    talk = reasoner(Tracks(12.0, read_out(["The pain, oh the pain.", "Such pains and pain."])))
+    assert talk.ask("How many times is the word pain said?").text.startswith("3 times")
+
+
+@pytest.mark.parametrize("question", ["Is there a scream?", "When does someone scream?"])
+def test_a_sound_that_cannot_be_detected_is_not_denied(podcast, question):
+    answer = podcast.ask(question)
+    assert not answer.settled and "no detector" in answer.text
+
+
+def test_a_sound_that_was_not_heard_is_not_answered_with_another(podcast):
+    answer = podcast.ask("I heard glass breaking. When is it?")
+    assert (answer.settled, answer.citations) == (False, ())

@@ -120,3 +120,13 @@ def test_almost_nothing_heard_still_gives_valid_results(duration, lines):
     assert empty.find("a dog barking") == []
     assert empty.ask("What is the reason?", ["one", "another"]).choice in (0, 1)
     assert not empty.ask("What is the reason?").settled
+
+
+def test_nobody_is_called_a_man_or_a_woman_from_pitch(podcast):
+    assert not any(re.search(r"\b(wo)?man\b", caption.text) for caption in podcast.captions())
+
+
+def test_a_noise_that_people_always_make_is_left_out_beside_speech():
+    sounds = (Event(1, 2, "breathing", 0.9), Event(3, 4, "dog", 0.9))
+    (caption,) = reasoner(Tracks(6.0, read_out(["Good morning to you all."]), sounds)).captions()
+    assert "dog" in caption.text and "breath" not in caption.text

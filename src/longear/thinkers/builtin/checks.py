@@ -13,9 +13,16 @@ _NAME = re.compile(r"(?<![.!?:“\"] )(?<!^)\b[A-Z][\w'-]+")
 
 def invented(text: str, passage: str) -> list[str]:
     """The names and numbers in `text` that `passage` does not have."""
-    said, figures = set(stems(passage)), _numbers(passage) | _numbers(in_figures(passage))
-    names = [name for name in _NAME.findall(normal(text)) if not set(content(name)) <= said]
-    return [*names, *sorted(_numbers(in_figures(text)) - figures)]
+    if f" {' '.join(stems(text))} " in f" {' '.join(stems(passage))} ":
+        return []  # Part of a spelled number is another number, but it is still what was said.
+    figures = _numbers(passage) | _numbers(in_figures(passage))
+    return [*unsaid_names(text, passage), *sorted(_numbers(in_figures(text)) - figures)]
+
+
+def unsaid_names(text: str, passage: str) -> list[str]:
+    names = _NAME.findall(normal(text))
+    said = set(stems(passage)) if names else set()
+    return [name for name in names if not set(content(name)) <= said]
 
 
 def borrowed(text: str, passage: str) -> float:

@@ -36,15 +36,10 @@ class Excerpt(Span):
     """Its place among the span's clauses."""
 
 
-def excerpts(transcript: Transcript, span: Span, budget: int) -> list[Excerpt]:
-    """Clauses of at most `budget` words in all, whose sum is closest to that of them all."""
-    return next(shortening(transcript, span, [budget]))
-
-
 def shortening(
     transcript: Transcript, span: Span, budgets: Iterable[int]
 ) -> Iterator[list[Excerpt]]:
-    """The `excerpts` for each budget in turn."""
+    """For each budget of words in turn, the clauses whose sum is closest to that of them all."""
     for longest, alike in groupby(budgets, key=lambda budget: min(WHOLE_SENTENCE, budget)):
         groups = _groups(transcript, span, longest)
         for budget in alike:

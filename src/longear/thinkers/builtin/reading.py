@@ -6,18 +6,21 @@ answer is one that its own citation supports.
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
+
+import numpy as np
 
 from longear.models.chat import ChatModel
 from longear.reasoning import Reply
 from longear.search.document import Document
 from longear.search.engine import Engine
-from longear.search.models import embedder
+from longear.search.models import embedder, reranker
 from longear.search.plan import Plan, Speech
 from longear.search.results import FOUND, Result
 from longear.span import Span, hull
-from longear.text.lexical import content, stems, words
+from longear.text.lexical import content, cue, has, stems, words
 from longear.text.wording import capital, language_of, say
 from longear.thinkers.builtin import checks
 from longear.thinkers.builtin.prompting import (
@@ -35,6 +38,7 @@ ANSWER_WORDS = 30
 CONTEXT_WORDS = 240  # With a question, this stays within the 512 tokens that T5 was tuned on.
 PASSAGE_WORDS = 90  # of a retrieved passage, so that no one passage fills a context
 BEFORE, AFTER = 15, 30  # words read around a passage: an answer follows its question
+NEAR = 7  # words read around the evidence for a yes or a no
 MOST_ASKED = 1500  # characters of question and options; more would take too long to read
 CHECKED = 3  # passages that are tried as the evidence for a yes or a no
 
@@ -42,6 +46,8 @@ CHECKED = 3  # passages that are tried as the evidence for a yes or a no
 VERIFIED, ENTAILED = 0.8, 0.25
 SURE_YES, SURE_NO = 0.85, 0.7  # from the cited passage alone
 AGREES = 0.3  # for the same verdict from the whole context
+MEANING = 10.0  # logits of the reranker for a cosine of one, since it knows few synonyms
+RELEVANT = -7.0  # the least of those together, for a no
 BORROWED = 0.5  # the share of an answer's words that have to be in the passage
 SAME_MEANING = 0.8  # the least cosine of a question with its translation
 
@@ -144,7 +150,7 @@ class Reader:
         if not words(answer) or prompt("unanswerable") in answer.lower() or answer.endswith("?"):
             return None, "The model found no answer there."
         cited = self._source(answer, question, context)
-        passage = self._script(around(self.document, cited, BEFORE + 10, BEFORE))
+        passage = self._script(around(self.document, cited, 2 * BEFORE, 2 * BEFORE))
         if checks.invented(answer, passage) or not _taken_from(answer, passage):
             return None, f"The model said “{answer}”, which is not in what it read."
         verify = prompt("verify", passage=passage, question=question, answer=answer)
@@ -158,27 +164,53 @@ class Reader:
     def _verdict(
         self, model: ChatModel, question: str, context: Context
     ) -> tuple[Reply | None, str]:
-        def weigh(rows: Rows) -> list[float]:
-            request = prompt("whether", passage=self._script(rows), question=question)
-            return chances(model, request, ["yes", "no"])
+        def weigh(passage: str) -> list[float]:
+            return chances(
+                model, prompt("whether", passage=passage, question=question), ["yes", "no"]
+            )
 
-        whole = self._script(range(len(self.document.tracks.speech)))
-        if unheard := [name for name in checks.invented(question, whole) if not name.isdigit()]:
-            return None, f"Nobody says “{unheard[0]}”."
-        overall = weigh(context.rows)
-        for lead in context.leads[:CHECKED]:
-            cited = self._with_reply(lead.sentences)
-            yes, no = weigh(around(self.document, cited, BEFORE // 2, BEFORE // 2))
-            # A passage about something else also gets a no, which shows nothing.
-            relevant = lead.match.score >= FOUND or checks.borrowed(question, self._script(cited))
-            for verdict, sure, supported in (
-                ("yes", yes, yes >= SURE_YES and overall[0] >= AGREES),
-                ("no", no, no >= SURE_NO and overall[1] >= AGREES and relevant),
-            ):
-                if supported:
-                    reply = self._reply(say(self.language, verdict), cited, sure)
-                    return reply, f"Read {verdict}, which the cited passage also gives alone."
+        speech = self.document.tracks.speech
+        if unsaid := checks.unsaid_names(question, script(speech)):
+            return None, f"Nobody says “{unsaid[0]}”."
+        overall = cache(lambda: weigh(self._script(context.rows)))
+        # One passage can show that a subject comes up, but not that it never does.
+        raised = has("asking", question) or (has("raise", question) and " that " not in question)
+        for cited, relevance in self._exchanges(question, context):
+            *asked, last = (speech[row] for row in cited)
+            if asked and has("denying", last.text) and not raised:
+                # The model misses a bare "No.", but can tell whether a yes would have settled it.
+                sure = weigh(script([*asked, replace(last, text="Yes.")]))[0]
+                verdict = "no" if sure >= SURE_YES and relevance >= RELEVANT else ""
+            else:
+                yes, no = weigh(self._script(around(self.document, cited, NEAR, NEAR)))
+                sure, verdict = max(yes, no), ""
+                subject = cue("{asking}").split(question)[-1]
+                spoken = (
+                    has("asking", question) and checks.borrowed(subject, self._script(cited)) == 1
+                )
+                if yes >= (0.5 if spoken else SURE_YES) and overall()[0] >= AGREES:
+                    verdict = "yes"
+                # A passage about something else also gets a no, which shows nothing.
+                elif no >= SURE_NO and relevance >= RELEVANT and not raised:
+                    verdict = "no" if overall()[1] >= AGREES else ""
+            if verdict:
+                reply = self._reply(say(self.language, verdict), cited, sure)
+                return reply, f"Read {verdict} from the cited passage."
         return None, "No passage there says yes or no."
+
+    def _exchanges(self, question: str, context: Context) -> list[tuple[Rows, float]]:
+        """The sentences likeliest to settle it, each with any reply, and its relevance."""
+        speech, transcript = self.document.tracks.speech, self.document.transcript
+        asks = [row + 1 < len(speech) and speech[row].text.endswith("?") for row in context.rows]
+        found = [
+            range(row, row + 1 + asking)
+            for row, asking, answering in zip(context.rows, asks, [False, *asks], strict=False)
+            if asking or not (answering or transcript.fillers[row])
+        ]
+        texts = [script((speech[row] for row in rows), named=False) for rows in found]
+        vectors = embedder()([question, *texts])
+        relevance = np.array(reranker()(question, texts)) + MEANING * (vectors[1:] @ vectors[0])
+        return [(found[i], float(relevance[i])) for i in np.argsort(-relevance)[:CHECKED]]
 
     def _extracted(
         self, model: ChatModel, question: str, context: Context
@@ -218,12 +250,6 @@ class Reader:
         runs = (range(row, min(row + more, len(speech))) for row in context.rows for more in (1, 2))
         best = max(runs, key=fit)
         return range(best[0] - bool(best[0] and replies[best[0]]), best.stop)
-
-    def _with_reply(self, rows: Rows) -> Rows:
-        """A passage that ends in a question goes on to its answer."""
-        speech, rows = self.document.tracks.speech, around(self.document, rows, 0, 0)
-        asking = speech[rows[-1]].text.endswith("?")
-        return range(rows[0], min(rows.stop + asking, len(speech)))
 
     def _reply(self, answer: str, rows: Rows, score: float) -> Reply:
         text = capital(shortened(answer, ANSWER_WORDS))

@@ -39,11 +39,13 @@ class Selector:
             groups[-1].append(speech[row])
         return groups
 
-    def centrality(self, texts: Sequence[str], span: Span) -> Floats:
-        """From 0 to 1, how close each text is in meaning to `span`; low for small talk."""
+    def centrality(self, texts: Sequence[str], spans: Sequence[Span]) -> Floats:
+        """From 0 to 1, how close each text is in meaning to `spans`; low for small talk."""
         transcript, vectors = self.document.transcript, embedder()(list(texts))
-        inside = transcript.inside([span])
-        meaning = unit(transcript.sizes[inside] @ transcript.vectors[inside])
+        insides = (transcript.inside([span]) for span in spans)
+        meaning = unit(
+            np.sum([unit(transcript.sizes[i] @ transcript.vectors[i]) for i in insides], 0)
+        )
         polite = (vectors @ _small_talk().T).max(1) >= SMALL_TALK
         central: Floats = (vectors @ meaning).clip(0.05) * np.where(polite, 0.05, 1)
         return central
@@ -65,7 +67,7 @@ class Selector:
         return {
             term: (1 + math.log(count))
             * math.log(1 + total / self._passages_with[term])
-            * (FIGURE if term[0].isdigit() or term in listed("calendar") else 1)
+            * prominence(term)
             for term, count in counts.items()
         }
 
@@ -84,6 +86,10 @@ class Selector:
 @cache
 def _small_talk() -> Vectors:
     return embedder()(data("phrases")["small_talk"])
+
+
+def prominence(term: str) -> float:
+    return FIGURE if term[0].isdigit() or term in listed("calendar") else 1.0
 
 
 def terms(text: str) -> set[str]:

@@ -16,7 +16,7 @@ from longear.models.chat import ChatModel
 from longear.reasoning import Point
 from longear.search.document import Document
 from longear.span import Span
-from longear.text.lexical import content, cue, has, stems, without
+from longear.text.lexical import cue, has, without
 from longear.text.wording import capital, say, series
 from longear.thinkers.builtin.outline import divide
 from longear.thinkers.builtin.prompting import (
@@ -24,7 +24,7 @@ from longear.thinkers.builtin.prompting import (
     shortened,
 )
 from longear.thinkers.builtin.scenery import scene
-from longear.thinkers.builtin.selection import OVERHEAD, Selector, terms
+from longear.thinkers.builtin.selection import FIGURE, OVERHEAD, Selector, prominence, terms
 from longear.thinkers.builtin.statements import Statements
 from longear.tracks.records import Utterance
 
@@ -39,12 +39,14 @@ PART_WORDS = 110  # of speech: a shorter part gives the model too little to choo
 LONGEST_QUOTATION = 36  # words
 FEWEST_TERMS, SELF_CONTAINED = 3, 4  # in a quotation, and in a reply quoted without its question
 OFF_TOPIC = 0.15  # the centrality under which nothing is kept
+CENTRAL = 0.7  # the power of its centrality by which a candidate's worth is multiplied
 
 # How much a candidate's coverage counts.
 WRITTEN, DENIED = 2.5, 0.8  # a sentence of the model's, and one that only says what is not so
 QUOTED, ASKED = 1.0, 0.4  # a quotation, and the share left to one that is only a question
 COMMITTED = 1.5  # times that, for what someone will do
-PICKED = 1.8  # times that, where a sentence that failed its check was drawn from it
+ROUGH = 0.6  # times that, for each repeated word or "you know", and for having to be cut
+PICKED = 2.5  # times that, where a sentence that failed its check was drawn from it
 CROWDING = 0.6  # added to the divisor for each that its part already has
 WORTH_KEEPING = 0.1  # of the best candidate's gain; a summary is better short than padded
 
@@ -57,7 +59,6 @@ class Candidate:
     start: float
     text: str
     worth: float
-    written: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Summariser:
         candidates: list[Candidate] = []
         for number, part in enumerate(parts):
             progress("Summarising", number, len(parts))
-            candidates += self._candidates(number, part, min(budget, LONGEST_QUOTATION))
+            candidates += self._candidates(number, part, span, min(budget, LONGEST_QUOTATION))
         progress("Summarising", len(parts), len(parts))
         chosen = sorted(self._chosen(candidates, parts, budget), key=lambda c: (c.part, c.start))
         texts = {
@@ -91,7 +92,7 @@ class Summariser:
         starts = [span.start, *(parts[number].start for number in list(texts)[1:])]
         return list(map(Point, starts, [*starts[1:], span.end], texts.values()))
 
-    def _candidates(self, number: int, part: Span, longest: int) -> list[Candidate]:
+    def _candidates(self, number: int, part: Span, whole: Span, longest: int) -> list[Candidate]:
         """At most one quotation of each exchange, and none of one that a sentence retells."""
         if not (exchanges := self._selector.exchanges(part)):
             return []
@@ -101,20 +102,18 @@ class Summariser:
             start = max(start + 0.001, exchanges[source][0].start)  # The model's order is kept.
             if passed:
                 denies = has("negation", sentence)
-                found.append(
-                    Candidate(number, start, sentence, DENIED if denies else WRITTEN, True)
-                )
+                found.append(Candidate(number, start, sentence, DENIED if denies else WRITTEN))
                 worth[source] = 0.0
-            elif _shared(sentence, exchanges[source])[0] > 1:
+            elif _shared(sentence, exchanges[source])[0] >= FIGURE:
                 worth[source] *= PICKED
         found += [
             Candidate(number, exchange[0].start, self._quotation(exchange, longest), value)
             for exchange, value in zip(exchanges, worth, strict=True)
             if value
         ]
-        central = self._selector.centrality([_unattributed(c.text) for c in found], part)
+        central = self._selector.centrality([_unattributed(c.text) for c in found], [part, whole])
         return [
-            replace(candidate, worth=candidate.worth * math.sqrt(value))
+            replace(candidate, worth=candidate.worth * value**CENTRAL)
             for candidate, value in zip(found, central, strict=True)
             if value >= OFF_TOPIC
         ]
@@ -145,7 +144,7 @@ class Summariser:
     def _quotation(self, exchange: Sequence[Utterance], longest: int) -> str:
         """A reply is quoted with its question, unless it stands on its own."""
         language, speaker = self.document.language, exchange[-1].speaker
-        said = [capital(without_lead_in(utterance.text)) for utterance in exchange]
+        said = [capital(_without_lead_in(utterance.text)) for utterance in exchange]
         asked = said[:-1] if len(terms(said[-1])) < SELF_CONTAINED else []
         quoted = [say(language, "quotation", words=shortened(q, longest // 2)) for q in asked[-1:]]
         reply = shortened(said[-1], longest - sum(map(length, quoted)) - length(speaker or ""))
@@ -166,10 +165,11 @@ class Summariser:
 def _quotable(exchange: Sequence[Utterance]) -> float:
     """What a quotation of it is worth. "Any fever?" "No." is seldom a point, nor is a question."""
     text = " ".join(said.text for said in exchange)
-    if len(terms(text)) < FEWEST_TERMS:
+    if len(terms(text)) < FEWEST_TERMS or has("greeting", text):
         return 0.0
     told = length(exchange[-1].text) / length(text)
     worth = QUOTED * (COMMITTED if has("commitment", exchange[-1].text) else 1)
+    worth *= ROUGH ** (len(cue("{disfluency}").findall(text)) + (length(text) > LONGEST_QUOTATION))
     return worth * (ASKED if text.endswith(("?", "？")) else math.sqrt(told))
 
 
@@ -194,15 +194,12 @@ def default_budget(duration: float, spoken: int) -> int:
     return round(min(USUAL_WORDS * growth, max(FEWEST_WORDS, SHARE * spoken)))
 
 
-def without_lead_in(text: str) -> str:
+def _without_lead_in(text: str) -> str:
     """Less the "Okay, and so" that it opens with."""
-    return (
-        cue(r"^(?:(?:{acknowledgement}|well|so|and|but|oh|you know|i mean)[,.，]?\s+)+(?=\w+ \w)")
-        .sub("", text)
-        .replace('"', "")
-    )
+    return cue("{lead_in}").sub("", text).replace('"', "")
 
 
-def _shared(sentence: str, exchange: Sequence[Utterance]) -> tuple[int, int]:
+def _shared(sentence: str, exchange: Sequence[Utterance]) -> tuple[float, int]:
     text = " ".join(said.text for said in exchange)
-    return len(set(content(without(sentence, "reporting"))) & set(stems(text))), -length(text)
+    shared = terms(without(sentence, "reporting")) & terms(text)
+    return sum(map(prominence, shared)), -length(text)

@@ -9,7 +9,6 @@ from longear.models.chat import ChatModel
 from longear.search.document import Document
 from longear.search.models import embedder
 from longear.span import Span
-from longear.text.lexical import content
 from longear.text.wording import capital
 from longear.thinkers.builtin import checks
 from longear.thinkers.builtin.keywords import is_talk, keywords
@@ -17,6 +16,8 @@ from longear.thinkers.builtin.notes import noted
 from longear.thinkers.builtin.prompting import complete, length, prompt, script
 from longear.thinkers.builtin.selection import Selector
 
+PROMPTS = ("title", "title_again")  # tried in turn
+MOST_COMMAS = 1
 READ_WORDS = 220
 FEWEST_WORDS = 15  # Less speech than this is its own title.
 MOST_TOKENS = 20
@@ -36,16 +37,20 @@ class Titler:
             progress("Writing titles", len(titles), len(spans))
             passage = script(selector.condensed(span, READ_WORDS), named=False)
             talk = is_talk(self.document.tracks, span) and length(passage) >= FEWEST_WORDS
-            titles.append((talk and self._written(passage)) or keywords(self.document, span))
+            written = (self._written(name, passage) for name in PROMPTS if talk)
+            fit = (
+                title for title in written if title not in titles and _is_borne_out(title, passage)
+            )
+            titles.append(next(fit, None) or keywords(self.document, span))
         progress("Writing titles", len(spans), len(spans))
         return titles
 
-    def _written(self, passage: str) -> str:
-        """Empty if it fails the checks. It is kept by passage, so a correction redoes only one."""
+    def _written(self, name: str, passage: str) -> str:
+        """It is stored by passage, so a correction redoes only its own chapter's."""
         language = self.document.language
+        request = prompt(name, language, passage=passage)
 
         def write() -> str:
-            request = prompt("title", language, passage=passage)
             reply = complete(self.model, request, MOST_TOKENS, prompt("title_opening", language))
             title, *closed = re.split(r'["”]', reply.text)
             parts = [part.strip(" .。*") for part in re.split("[:：]", title)]
@@ -53,8 +58,16 @@ class Titler:
             if len(whole) > 1 and length(title) > LONGEST[language]:
                 vectors = embedder()([passage, *whole])
                 whole = [whole[int((vectors[1:] @ vectors[0]).argmax())]]
-            return re.sub(r" Discussion$", "", ": ".join(whole))
+            return capital(re.sub(r" Discussion$", "", ": ".join(whole)))
 
-        title: str = noted(self.document.notes, "title", (self.model.identity, passage), write)
-        supported = content(title) and checks.borrowed(title, passage) >= BORROWED
-        return capital(title) if supported and not checks.invented(title.lower(), passage) else ""
+        return str(noted(self.document.notes, "title", (self.model.identity, request), write))
+
+
+def _is_borne_out(title: str, passage: str) -> bool:
+    """A title may use general words of its own, but a list of more than a few is mostly made up."""
+    supported = checks.borrowed(title, passage) >= BORROWED
+    return (
+        supported
+        and title.count(",") <= MOST_COMMAS
+        and not checks.invented(title.lower(), passage)
+    )
