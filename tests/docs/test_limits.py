@@ -18,7 +18,7 @@ CONSTANTS = {
     "`--audio-tracks` | ": "recording.options:MAX_COUNT",
     "matched by meaning | ": "models.embedder:MAX_TOKENS",
     "a passage that is found | ": "thinkers.builtin.runs:LONGEST",
-    "the reading model | ": "thinkers.builtin.support:MOST_ASKED",
+    "the reading model | ": "thinkers.builtin.reading:MOST_ASKED",
     "matches in a folder | ": "library.library:LIMIT",
     "a failing request | ": "models.chat.server:ATTEMPTS",
     "a turn | ": "models.omni.generation:NEW_TOKENS",

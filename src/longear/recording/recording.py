@@ -197,8 +197,6 @@ class Recording:
 
     def ask(self, question: str, options: Sequence[str] | None = None) -> Answer:
         """An answer that cites spans. With `options`, its `choice` is an index into them."""
-        if isinstance(options, str):
-            raise InputError("options is one text; give a list with one entry for each option")
         return self.reasoner.ask(question, options)
 
     def name_speakers(self, names: Mapping[str, str] | Mapping[int, str]) -> list[Correction]:
