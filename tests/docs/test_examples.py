@@ -18,6 +18,7 @@ from longear.data.stats import stats
 NOT_RUN = {
     r"python3 -m venv |(\.venv/bin/)?pip install ": "installs packages",
     r"\.venv/bin/pytest": "is this test run",
+    r"python scripts/fit/search/": "fits the search weights: it needs real talk and the scenes",
     r"python scripts/measure/": "a measurement: it needs the scenes, or minutes",
     r"longear .* SET (--sounds CLIPS|--task chain)": "a measurement: it needs the clips",
     r"longear index ten-hours": "a measurement: it needs ten hours of audio",

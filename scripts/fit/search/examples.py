@@ -40,7 +40,12 @@ def scene_examples(folder: Path) -> Iterator[Example]:
         for row in map(json.loads, path.read_text("utf-8").splitlines()):
             audio = folder / f"audio/{row.get('audio') or row['audios'][0]}.opus"
             span = Span(*row["span"]) if "span" in row else None
-            yield Example(f"scenes: {row['kind']}", audio, row["query"], span)
+            yield Example(
+                f"scenes: {row['kind']}{', Chinese' * ('CN' in audio.stem)}",
+                audio,
+                row["query"],
+                span,
+            )
 
 
 def _table(path: Path) -> list[dict[str, str]]:

@@ -16,7 +16,6 @@ from statistics import fmean
 
 import numpy as np
 from regression import fit_binary, fit_choice
-from scipy.special import logit
 
 from examples import Example, scene_examples, talk_examples
 from longear.search import weights as stored
@@ -33,7 +32,8 @@ FOLDS = 4
 RIDGE = {"retrieval": 2.0, "reranking": 2.0, "edges": 5.0, "score": 2.0}
 INSIDE = 0.4  # A window is right if it shares this much of itself, or of the span, with the span.
 IOU_POWER = 3  # A passage's reward is this power of its IoU.
-PRESENT = 0.83  # the share of searches that are taken to be for something that is there
+MISS_COST = 2.0  # A passage that is refused does this much more harm than a needless one.
+OFF_TOPIC = 3  # Every third query about talk is also asked of a recording of another kind.
 IN_A_LIBRARY = 3  # Every third query of the scenes is also asked of them all together,
 ABSENT_FROM_ONE = 12  # and every twelfth of all but its own, to learn what size does to a score.
 
@@ -77,15 +77,27 @@ class Case:
 
 def cases_of(examples: Sequence[Example]) -> Iterator[Case]:
     scenes = tuple(dict.fromkeys(e.audio for e in examples if e.source.startswith("scenes")))
+    talk = [example.audio for example in examples if example.audio not in scenes]
     for number, example in enumerate(examples):
         plan = Engine([document(example.audio)]).parser().query(example.query)
         if not (has_subject(plan) and plan == Plan(plan.target)):
             continue
         yield Case(example, plan.target, (example.audio,))
+        other = talk[(number + len(talk) // 2) % len(talk)]
+        if (
+            example.audio in talk
+            and not number % OFF_TOPIC
+            and _kind(other) != _kind(example.audio)
+        ):
+            yield Case(example, plan.target, (other,))
         if example.audio in scenes and example.span and not number % IN_A_LIBRARY:
             yield Case(example, plan.target, scenes)
             if not number % ABSENT_FROM_ONE:
                 yield Case(example, plan.target, tuple(s for s in scenes if s != example.audio))
+
+
+def _kind(audio: Path) -> str:
+    return audio.stem.partition("-")[0]
 
 
 def fit(cases: Sequence[Case]) -> Weights:
@@ -124,8 +136,7 @@ def fit(cases: Sequence[Case]) -> Weights:
                 ious = [Span(*t).iou(case.example.span) for t in np.c_[with_margins(ranges)]]
                 edges[case] = features, np.array(ious) ** IOU_POWER
         weights[f"{kind} score"] = fit_binary(scores, RIDGE["score"])
-        share = fmean(present for _, present in scores)
-        weights[f"{kind} score"]["constant"] += logit(PRESENT) - logit(share)
+        weights[f"{kind} score"]["constant"] += np.log(MISS_COST)
     weights["edges"] = fit_choice(list(edges.values()), RIDGE["edges"])
     return {
         model: {name: round(weight, 3) for name, weight in own.items() if round(weight, 3)}
@@ -133,8 +144,8 @@ def fit(cases: Sequence[Case]) -> Weights:
     }
 
 
-def measure(example: Example, weights: Weights) -> Iterator[tuple[str, float]]:
-    engine = Engine([document(example.audio)], weights=weights)
+def measure(example: Example, weights: Weights, rerank: bool) -> Iterator[tuple[str, float]]:
+    engine = Engine([document(example.audio)], rerank, weights=weights)
     best = Finding(engine, example.query, limit=1).results(guess=True)[0].match
     found = best.score >= FOUND
     if not example.span:
@@ -154,14 +165,13 @@ def folds_of(examples: Sequence[Example]) -> dict[Path, int]:
     return {audio: number % FOLDS for number, audio in enumerate(ordered)}
 
 
-def report(examples: Sequence[Example], cases: Sequence[Case]) -> None:
-    folds, figures = folds_of(examples), defaultdict(lambda: defaultdict(list))
-    for fold in range(FOLDS):
-        weights = fit([case for case in cases if folds[case.example.audio] != fold])
-        for example in (example for example in examples if folds[example.audio] == fold):
-            for name, value in measure(example, weights):
-                for row in (example.source, example.source.partition(":")[0]):
-                    figures[row][name].append(value)
+def report(title: str, weights: dict[Example, Weights], rerank: bool = True) -> None:
+    figures = defaultdict(lambda: defaultdict(list))
+    for example, own in weights.items():
+        for name, value in measure(example, own, rerank):
+            for row in (example.source, example.source.partition(":")[0]):
+                figures[row][name].append(value)
+    print(title)
     for row, own in sorted(figures.items()):
         cells = (f"{name} {100 * fmean(each):.1f} ({len(each)})" for name, each in own.items())
         print(f"{row:24}", "; ".join(cells))
@@ -172,14 +182,17 @@ def main() -> None:
     parser.add_argument("talk", type=Path)
     parser.add_argument("scenes", type=Path)
     parser.add_argument("--write", action="store_true")
-    parser.add_argument("--quick", action="store_true", help="skip the held-out figures")
     arguments = parser.parse_args()
     examples = [*talk_examples(arguments.talk), *scene_examples(arguments.scenes)]
     cases = list(cases_of(examples))
-    if not arguments.quick:
-        report(examples, cases)
     if arguments.write:
         stored.FILE.write_text(json.dumps(fit(cases), indent=2) + "\n", "utf-8")
+    folds = folds_of(examples)
+    held_out = [fit([c for c in cases if folds[c.example.audio] != n]) for n in range(FOLDS)]
+    unseen = {example: held_out[folds[example.audio]] for example in examples}
+    report("Held out by recording", unseen)
+    report("The same, with no English model, as under --no-cropping", unseen, rerank=False)
+    report("With the stored weights", dict.fromkeys(examples, json.loads(stored.FILE.read_bytes())))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import islice
 
 from longear.search import events, speech
 from longear.search.concordance import Phrase
@@ -141,11 +141,7 @@ class Engine:
         if said.verbatim or not speech.has_meaning(said.text):
             return self._quoted(places, limit)
         if places and speech.is_keyword(said.wording or said.text):
-            documents = self.documents
-            answered = {
-                p: list(speech.with_replies(documents[p], own)) for p, own in places.items()
-            }
-            return self._quoted(answered, limit)
+            return self._answered(self._quoted(places, limit), [])
         passages = best_first(islice(self.passage_search(said, scope, places)(least=1), limit))
         results = []
         for passage in passages:
@@ -155,7 +151,20 @@ class Engine:
             results.append(passage.scored(max([passage.match.score, *(s for _, s in held)])))
         # The words alone never outrank the passage that fits best.
         top = results[0].match.score if results and results[0].match.score >= FOUND else 1.0
-        return [result.capped(top) for result in chain(results, self._quoted(places, limit))]
+        others = self._answered(self._quoted(places, limit), results)
+        return [result.capped(top) for result in (*results, *others)]
+
+    def _answered(self, sentences: list[Result], passages: list[Result]) -> list[Result]:
+        """Each of `sentences` with its reply, unless another result has that."""
+        taken = {(r.document, r.sentences.start) for r in (*sentences, *passages)}
+
+        def answered(result: Result) -> Result:
+            position, rows, match = result
+            if (position, rows.stop) not in taken:
+                rows = speech.with_reply(self.documents[position], rows)
+            return self._quote(position, rows, match.score)
+
+        return list(map(answered, sentences))
 
     def _counted(self, plan: Plan, scope: Scope, language: str, limit: int | None) -> list[Result]:
         """Document by document, until none of the rest could score among the best."""

@@ -38,6 +38,7 @@ class SearchIndex(Document):
     ) -> None:
         """The stored one, unless the tracks or the corrections have changed since it was made."""
         self.entry, self.revision, self.notes = entry, entry.revision, entry.notes()
+        # Under this ledger's name, a new index takes the place of any that an older version made.
         ledger = entry.cache("gist", {"version": settings(), "of": self.revision})
         if (arrays := ledger.get("index")) is None:
             document = Document(entry.tracks(), self.notes)

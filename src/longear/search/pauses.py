@@ -45,10 +45,7 @@ def take_hesitation(text: str) -> tuple[str, Hesitation] | None:
 def _is_a_subject(found: re.Match[str]) -> bool:
     """As in "they pause the project", or "talk about a pause"."""
     before, after = found.string[: found.start()], found.string[found.end() :]
-    head, tail = (
-        cue("{before}|{after}|{during}|{near}|{within}|between").split(t) for t in (before, after)
-    )
-    beside = cue(numbers.ORDINAL).sub("", f"{head[-1]} {tail[0]}")
-    return has("about", found.string) or bool(
-        content(without(beside, "turn", "place", "frame", "happen", "voice"))
-    )
+    order = cue("{before}|{after}|{during}|{near}|{within}|between")
+    clause = cue(numbers.ORDINAL).sub("", f"{order.split(before)[-1]} {order.split(after)[0]}")
+    others = content(without(clause, "turn", "place", "frame", "happen", "voice"))
+    return has("about", found.string) or bool(others)

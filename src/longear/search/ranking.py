@@ -142,10 +142,8 @@ class Ranking:
         ranges = ranges[short & (ranges.total(part.taken) == 0)]
         own = (self._owners == self._owners[window]) & self._reranked
         windows = Ranges(transcript, self._rows[own, 0], self._rows[own, 1] - 1)
-        shared, chances = (
-            ranges.shared(windows),
-            np.exp(np.minimum(self.odds[own] - self.odds[window], 0)),
-        )
+        shared = ranges.shared(windows)
+        chances = np.exp(np.minimum(self.odds[own] - self.odds[window], 0))
         return ranges, part.fit.of_passages(ranges, breadth) | {
             "best_window": shared[:, np.count_nonzero(own[:window])],
             "good_windows": shared @ chances / chances.sum(),

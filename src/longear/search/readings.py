@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 from longear.search.engine import Engine
 from longear.search.plan import Clock, Hesitation, Plan, Sound, Speech, has_subject
@@ -15,6 +15,7 @@ from longear.text.wording import language_of
 from longear.tracks.labels import label
 
 NEAR_MISSES = 10  # the most that are given
+_HESITATION = Plan(Hesitation())
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Finding:
     steps: list[str] = field(default_factory=list)
     """A record of each reading that was tried."""
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
         """The first reading."""
         return self.engine.parser().query(self.query)
@@ -71,8 +72,12 @@ class Finding:
             elif isinstance(target, Clock) and missed and not target.within(duration):
                 asked, end = map(format_time, (target.span.start, duration))
                 yield f"{asked} is past the end, at {end}."
-            elif isinstance(target, Hesitation) and missed:
-                yield "The transcript has no such hesitation; Whisper leaves most of them out."
+            elif (
+                isinstance(target, Hesitation)
+                and missed
+                and not self.engine.run(_HESITATION, limit=1)
+            ):
+                yield "The transcript has no hesitations. Whisper leaves most of them out."
         unknown = has_subject(plan) or (isinstance(plan.target, Sound) and not plan.target.plain)
         if missed and unknown and has("sound_of", self.query):
             yield "The built-in sound model cannot detect that sound, so it may still be there."

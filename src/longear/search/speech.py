@@ -102,13 +102,11 @@ def near_misses(document: Document, speech: Speech, bounds: Sequence[Bound]) -> 
     return _kept(document, speech, bounds, scored)
 
 
-def with_replies(document: Document, places: Sequence[Scored]) -> Iterator[Scored]:
-    """Each question with the first sentence of its answer, unless that is a place of its own."""
-    speech, own = document.tracks.speech, {rows.start for rows, _ in places}
-    for rows, score in places:
-        asked, following = speech[rows[-1]], speech[rows.stop : rows.stop + 1]
-        answered = is_question(asked) and any(u.speaker != asked.speaker for u in following)
-        yield range(rows.start, rows.stop + (answered and rows.stop not in own)), score
+def with_reply(document: Document, rows: range) -> range:
+    """A question, with the first sentence of its answer."""
+    asked, *following = document.tracks.speech[rows[-1] : rows.stop + 1]
+    answered = is_question(asked) and any(u.speaker != asked.speaker for u in following)
+    return range(rows.start, rows.stop + answered)
 
 
 def stretches(document: Document, speech: Speech, bounds: Sequence[Bound]) -> list[Scored]:

@@ -31,7 +31,7 @@ _POINT = (
 # "In the second half" points anywhere in a query, but "at the end" only where a clause ends.
 _PART = r"(?:{within} the |^the |(?![a-z])在?)(?:%s)(?:的|(?=\W*$|,)|(?<=half|hird)|(?<![a-z]))"
 
-Reading = tuple[re.Match[str], Order, float | None, float | None]
+TimePhrase = tuple[re.Match[str], Order, float | None, float | None]
 """The words, how they point, and the start and end that they point to."""
 
 
@@ -55,7 +55,7 @@ def take_times(text: str, duration: float) -> tuple[str, tuple[Relation, ...]]:
     return (as_typed(text, typed), tuple(relations)) if relations else (typed, ())
 
 
-def _ranges(text: str, duration: float) -> Iterator[Reading]:
+def _ranges(text: str, duration: float) -> Iterator[TimePhrase]:
     for found in cue(_RANGE).finditer(text):
         start = numbers.seconds(found[1])
         if start is not None and cue(NUMBER).fullmatch(found[1]):
@@ -64,14 +64,14 @@ def _ranges(text: str, duration: float) -> Iterator[Reading]:
             yield found, "during", start, numbers.seconds(found[2])
 
 
-def _edges(text: str, duration: float) -> Iterator[Reading]:
+def _edges(text: str, duration: float) -> Iterator[TimePhrase]:
     for found in cue(_EDGE).finditer(text):
         length = min(numbers.seconds(found[2]) or numbers.unit_of(found[2]), duration)
         start = 0.0 if found[1] else duration - length
         yield found, "during", start, start + length
 
 
-def _sides(text: str, duration: float) -> Iterator[Reading]:
+def _sides(text: str, duration: float) -> Iterator[TimePhrase]:
     for found in cue(_SIDE).finditer(text):
         time = numbers.seconds(found["time"] or found["first"])
         yield (
@@ -82,13 +82,13 @@ def _sides(text: str, duration: float) -> Iterator[Reading]:
         )
 
 
-def _points(text: str, duration: float) -> Iterator[Reading]:
+def _points(text: str, duration: float) -> Iterator[TimePhrase]:
     for found in cue(_POINT).finditer(text):
         time = numbers.seconds(found[1] or found[2] or found[3])
         yield found, "near", time, time
 
 
-def _parts(text: str, duration: float) -> Iterator[Reading]:
+def _parts(text: str, duration: float) -> Iterator[TimePhrase]:
     for words, (start, end) in data("words")["parts"].items():
         for found in cue(_PART % words).finditer(text) if re.search(words, text.lower()) else ():
             yield found, "during", start * duration, end * duration

@@ -99,8 +99,9 @@ def test_speech_is_found_by_what_comes_before_it(podcast):
 
 
 def test_a_voice_picks_between_passages_on_one_subject(podcast):
-    assert podcast.find("the man says something about bees")[0].speaker == "Speaker 1"
-    assert podcast.find("the woman says something about bees")[0].speaker == "Speaker 2"
+    for who, speaker in (("man", "Speaker 1"), ("woman", "Speaker 2")):
+        match = podcast.find(f"the {who} says something about bees")[0]
+        assert next(t for t in match.turns or [match] if "bees" in t.text).speaker == speaker
 
 
 def test_a_sound_beside_it_picks_between_equal_passages():
