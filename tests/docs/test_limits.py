@@ -17,7 +17,7 @@ CONSTANTS = {
     "`--speakers` | ": "tracks.speakers:MOST_SPEAKERS",
     "`--audio-tracks` | ": "recording.options:MAX_COUNT",
     "matched by meaning | ": "models.embedder:MAX_TOKENS",
-    "a passage that is found | ": "thinkers.builtin.runs:LONGEST",
+    "a passage that is found | ": "search.ranking:LONGEST",
     "the reading model | ": "thinkers.builtin.reading:MOST_ASKED",
     "matches in a folder | ": "library.library:LIMIT",
     "a failing request | ": "models.chat.server:ATTEMPTS",
