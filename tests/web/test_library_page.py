@@ -60,6 +60,17 @@ def test_a_search_of_the_library_plays_in_place_and_opens_at_the_match(page, sit
     expect(first).to_contain_text("honey")
 
 
+def test_a_question_to_the_library_is_answered_with_who_said_it_and_where(page, site, folder):
+    question = "How many jars of honey were collected?"
+    answer = longear.Library(folder).ask(question)
+    page.goto(site.url)
+    pages.submit(page, question)
+    expect(page.locator(".answer")).to_have_text(answer.text)
+    cited = page.locator(".match").first
+    for part in ("talk.opus", "jars of honey", answer.citations[0].speaker, "01:3"):
+        expect(cited).to_contain_text(part)
+
+
 def test_markup_in_names_and_words_stays_text(page, serve, indexed, folder):
     markup = "<img src=x onerror=alert(1)>"
     recording = longear.open(pages.shelve(indexed, folder, f"{markup}/{markup}.opus"))

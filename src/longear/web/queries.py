@@ -22,6 +22,14 @@ def find_everywhere(query: Text, served: Served) -> Response:
     return reply({"matches": _located(hits, served), "more": hits.more, "notes": hits.notes})
 
 
+@router.post("/ask")
+def ask_everywhere(query: Text, task: Text, served: Served) -> Response:
+    served.require_folder()
+    with served.reporting(task) as progress:
+        answer = served.library.ask(query, index=False, progress=progress)
+    return reply({"answer": answer.text, "matches": _located(answer.citations, served)})
+
+
 @router.post("/recordings/{id}/find")
 def find(
     id: str, query: Text, recording: Opened, served: Served, guess: Annotated[bool, Body()] = False

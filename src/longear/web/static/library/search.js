@@ -64,7 +64,7 @@ export class Search {
     const { element, task } = awaiting(signal);
     this.#outdated = false;
     if (!again) this.#present([element], []);
-    const url = "/api/find";
+    const url = isQuestion(query) ? "/api/ask" : "/api/find";
     const found = await post(url, { query, task }, signal).catch((error) => error);
     if (signal.aborted) return;
     this.#running = null;
