@@ -31,14 +31,17 @@ def photograph(url: str) -> bytes:
         browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         size = {"width": 1240, "height": 760}
         page = browser.new_page(viewport=size, device_scale_factor=2, reduced_motion="reduce")
+        page.set_default_timeout(120_000)
         page.goto(url)
         page.wait_for_selector(".text h2")
+        page.wait_for_selector(".titling:empty", state="attached")
         submit(page, QUERY)
         page.locator(".match").first.click()
         page.wait_for_function("() => document.querySelector('audio').currentTime > 48")
         page.keyboard.press("Space")
-        page.locator(".text h2").nth(1).evaluate("heading => heading.scrollIntoView()")
-        page.locator(".transcript").evaluate("pane => pane.scrollTop -= 18")
+        page.keyboard.press("Escape")  # which clears the selection, and leaves the results
+        question = page.locator(".paragraph", has_text="What happened")
+        question.evaluate("paragraph => paragraph.scrollIntoView()")
         page.mouse.move(0, 0)
         return page.screenshot()
 
@@ -50,6 +53,7 @@ def main() -> None:
         talk = shutil.copy(ROOT / "examples" / "talk.opus", folder)
         longear.open(talk).name_speakers({1: "Host", 2: "Guest"})
         list(longear.Library(folder).index())
+        longear.open(talk).timeline()  # so that the written titles are there at once
         server = Server(create_app(folder))
         serving = threading.Thread(target=server.run)
         serving.start()

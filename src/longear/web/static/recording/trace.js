@@ -40,12 +40,10 @@ function searched(trace) {
     label: crops.length > 1 ? `Crop ${n + 1}` : "Crop",
     spans,
   }));
-  // A crop reaches a little past the sections that were chosen, into some that were not.
-  const chosen = (section) =>
-    rounds[0].some(
-      (crop) =>
-        overlap(crop, section) > 0.9 * Math.min(section.end - section.start, crop.end - crop.start),
-    );
+  // A crop may reach a little way into the sections beside its own.
+  const holds = (section, crop) =>
+    overlap(crop, section) >= Math.min(section.end - section.start, crop.end - crop.start) / 2;
+  const chosen = (section) => rounds[0].some((crop) => holds(section, crop));
   return trace.timeline.length
     ? [{ label: "Section", spans: trace.timeline.filter(chosen) }, ...stages]
     : stages;
