@@ -27,7 +27,8 @@ def ask_everywhere(query: Text, task: Text, served: Served) -> Response:
     served.require_folder()
     with served.reporting(task) as progress:
         answer = served.library.ask(query, index=False, progress=progress)
-    return reply({"answer": answer.text, "matches": _located(answer.citations, served)})
+    cited = (hit for hit in answer.citations if isinstance(hit, Hit))
+    return reply({"answer": answer.text, "matches": _located(cited, served)})
 
 
 @router.post("/recordings/{id}/find")
