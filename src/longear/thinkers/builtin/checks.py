@@ -4,7 +4,7 @@ import re
 
 from longear.models.chat import ChatModel
 from longear.text.lexical import content, normal, stems
-from longear.text.numerals import in_figures
+from longear.text.numerals import all_in_figures
 from longear.thinkers.builtin.prompting import chances, prompt
 
 _NUMBER = re.compile(r"\d+")
@@ -15,8 +15,7 @@ def invented(text: str, passage: str) -> list[str]:
     """The names and numbers in `text` that `passage` does not have."""
     if f" {' '.join(stems(text))} " in f" {' '.join(stems(passage))} ":
         return []  # Part of a spelled number is another number, but it is still what was said.
-    figures = _numbers(passage) | _numbers(in_figures(passage))
-    return [*unsaid_names(text, passage), *sorted(_numbers(in_figures(text)) - figures)]
+    return [*unsaid_names(text, passage), *sorted(_numbers(text) - _numbers(passage))]
 
 
 def unsaid_names(text: str, passage: str) -> list[str]:
@@ -36,5 +35,10 @@ def entailment(model: ChatModel, passage: str, claim: str) -> float:
     return chances(model, prompt("entail", passage=passage, claim=claim), ["yes"])[0]
 
 
+def in_one_spelling(text: str) -> str:
+    """In lower case, with numbers in figures, and without the numbers of speakers."""
+    return all_in_figures(re.sub(r"\bspeaker \d+", "speaker", normal(text).lower()))
+
+
 def _numbers(text: str) -> set[str]:
-    return set(_NUMBER.findall(re.sub(r"(?<=\d),(?=\d{3})", "", normal(text))))
+    return set(_NUMBER.findall(in_one_spelling(text)))

@@ -226,6 +226,7 @@ class Chooser:
         if has("denial", self.inquiry.text):
             return self._matched("")
         leads = reading.retrieve(self.facts.engine, plan, RETRIEVED)
+        leads = leads or self.facts.engine.passages(self.inquiry.text, RETRIEVED)
         if not (leads and model and self.facts.language == "en"):
             return self._matched(self.inquiry.text)
         (context,) = reading.contexts(document, leads, 1)

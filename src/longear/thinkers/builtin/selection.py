@@ -14,6 +14,7 @@ from longear.search.document import Document
 from longear.search.models import embedder
 from longear.span import Span
 from longear.text.lexical import content, data, listed, without, words
+from longear.thinkers.builtin.checks import in_one_spelling
 from longear.thinkers.builtin.prompting import length
 from longear.tracks.records import Utterance
 
@@ -89,13 +90,15 @@ def _small_talk() -> Vectors:
 
 
 def prominence(term: str) -> float:
-    return FIGURE if term[0].isdigit() or term in listed("calendar") else 1.0
+    return FIGURE if (term[0].isdigit() and term != "1") or term in listed("calendar") else 1.0
 
 
 def terms(text: str) -> set[str]:
     """The stems of the words that carry a subject."""
     kept = (
-        word for word in words(without(text, "acknowledgement")) if word not in listed("general")
+        word
+        for word in words(in_one_spelling(without(text, "acknowledgement")))
+        if word not in listed("general")
     )
     return set(content(" ".join(kept)))
 

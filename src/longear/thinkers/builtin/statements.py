@@ -8,7 +8,7 @@ from functools import cached_property
 from longear.models.chat import ChatModel
 from longear.search.document import Document
 from longear.span import Span
-from longear.text.lexical import content, listed, stems, without
+from longear.text.lexical import content, has, listed, stems, without
 from longear.thinkers.builtin import checks
 from longear.thinkers.builtin.notes import noted
 from longear.thinkers.builtin.prompting import complete, is_english, length, prompt, script
@@ -21,8 +21,12 @@ MOST_TOKENS = 64
 ENTAILED = 0.9  # the least probability that a sentence follows from the speech it is drawn from
 ENTAILED_REWORDED = 0.97  # the same, for a sentence with one word that is not said
 
-_SENTENCE_END = re.compile(r"(?<!\b[A-Za-z]\.)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<=[.!?]) ")
-_REFERS_BACK = re.compile(r"(?:It|They|This|That|These)\b(?! year| week| month)")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Za-z]\.)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<=[.!?]) (?=[A-Z])"
+)
+REFERS_BACK = re.compile(r"(?:It|They|This|That|These)\b(?! year| week| month)")
+# A sentence that only copies would pass for the summary's own voice.
+_COPIED = re.compile(r": |\b(?:I|we|my|me|you|your)\b|^(?:If )?(?:he|she|his|her)\b", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?:He|She) ")
 
 
@@ -61,7 +65,7 @@ def _write(model: ChatModel, speech: Sequence[Utterance]) -> list[tuple[str, boo
     whole = _with_subjects(sentences[:-1] if reply.cut_short else sentences)
     checked: list[tuple[str, bool]] = []
     for sentence in dict.fromkeys(filter(None, whole)):
-        if not _REFERS_BACK.match(sentence):
+        if not REFERS_BACK.match(sentence):
             checked.append((sentence, is_supported(model, sentence, speech)))
         elif checked and checked[-1][1] and is_supported(model, sentence, speech):
             checked[-1] = (f"{checked[-1][0]} {sentence}", True)
@@ -73,13 +77,13 @@ def _write(model: ChatModel, speech: Sequence[Utterance]) -> list[tuple[str, boo
 def is_supported(model: ChatModel, sentence: str, speech: Sequence[Utterance]) -> bool:
     """Whether its words, names and numbers are all said, and it follows from where they are."""
     passage, claim = script(speech), without(sentence, "reporting")
-    reworded = set(content(claim)) - set(stems(f"{passage} {passage.replace('.', '')}"))
-    if checks.invented(sentence, passage) or len(reworded) > 1:
+    said = checks.in_one_spelling(f"{passage} {passage.replace('.', '')}")
+    reworded = set(content(checks.in_one_spelling(claim))) - set(stems(said))
+    if checks.invented(sentence, passage) or len(reworded) > 1 or _COPIED.search(sentence):
         return False
-    if re.search(
-        r": |\b(?:I|we|my|me|you|your)\b|^(?:If )?(?:he|she|his|her)\b", sentence, re.IGNORECASE
-    ):
-        return False  # It only copies, and would pass for the summary's own voice.
+    # The model passes a list with one false item in it, and most readily a list of denials.
+    if sentence.count(",") > (0 if has("negation", sentence) else 2) or sentence[0].islower():
+        return False
     rows: set[int] = set()
     for index in cover(
         [said.text for said in speech], dict.fromkeys(terms(claim), 1.0), READ_WORDS

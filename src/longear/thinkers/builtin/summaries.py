@@ -19,13 +19,10 @@ from longear.span import Span
 from longear.text.lexical import cue, has, without
 from longear.text.wording import capital, say, series
 from longear.thinkers.builtin.outline import divide
-from longear.thinkers.builtin.prompting import (
-    length,
-    shortened,
-)
+from longear.thinkers.builtin.prompting import length, script, shortened
 from longear.thinkers.builtin.scenery import scene
 from longear.thinkers.builtin.selection import FIGURE, OVERHEAD, Selector, prominence, terms
-from longear.thinkers.builtin.statements import Statements
+from longear.thinkers.builtin.statements import REFERS_BACK, Statements
 from longear.tracks.records import Utterance
 
 # The default budget: this share of what is said, between these; past half an hour it grows as the
@@ -43,12 +40,15 @@ CENTRAL = 0.7  # the power of its centrality by which a candidate's worth is mul
 
 # How much a candidate's coverage counts.
 WRITTEN, DENIED = 2.5, 0.8  # a sentence of the model's, and one that only says what is not so
-QUOTED, ASKED = 1.0, 0.4  # a quotation, and the share left to one that is only a question
+QUOTED, ASKED = (
+    1.0,
+    0.4,
+)  # a quotation, and the share left to a question that is unanswered or denied
 COMMITTED = 1.5  # times that, for what someone will do
-ROUGH = 0.6  # times that, for each repeated word or "you know", and for having to be cut
+ROUGH = 0.6  # times that, for each "you know", and for having to be cut
 PICKED = 2.5  # times that, where a sentence that failed its check was drawn from it
 CROWDING = 0.6  # added to the divisor for each that its part already has
-WORTH_KEEPING = 0.1  # of the best candidate's gain; a summary is better short than padded
+WORTH_KEEPING = 0.07  # of the best candidate's gain; a summary is better short than padded
 
 _SUBJECT = re.compile(r"(?:The speaker|Speaker \d+):? (?!and)")
 
@@ -93,19 +93,27 @@ class Summariser:
         return list(map(Point, starts, [*starts[1:], span.end], texts.values()))
 
     def _candidates(self, number: int, part: Span, whole: Span, longest: int) -> list[Candidate]:
-        """At most one quotation of each exchange, and none of one that a sentence retells."""
+        """The sentences that pass, and a quotation of each exchange that they leave untold."""
         if not (exchanges := self._selector.exchanges(part)):
             return []
         worth, found, start = list(map(_quotable, exchanges)), [], part.start
+        picked: set[int] = set()
         for sentence, passed in self._statements.checked(part):
-            source = max(range(len(exchanges)), key=lambda i: _shared(sentence, exchanges[i]))
+            shares = [_shared(sentence, exchange) for exchange in exchanges]
+            source = shares.index(max(shares))
             start = max(start + 0.001, exchanges[source][0].start)  # The model's order is kept.
             if passed:
                 denies = has("negation", sentence)
                 found.append(Candidate(number, start, sentence, DENIED if denies else WRITTEN))
-                worth[source] = 0.0
-            elif _shared(sentence, exchanges[source])[0] >= FIGURE:
-                worth[source] *= PICKED
+                left_out = terms(script(exchanges[source], named=False)) - terms(sentence)
+                worth[source] *= any(prominence(term) == FIGURE for term in left_out)
+            else:
+                picked |= {
+                    i
+                    for i, (share, _) in enumerate(shares)
+                    if share >= max(FIGURE, shares[source][0] - 1)
+                }
+        worth = [value * (PICKED if i in picked else 1) for i, value in enumerate(worth)]
         found += [
             Candidate(number, exchange[0].start, self._quotation(exchange, longest), value)
             for exchange, value in zip(exchanges, worth, strict=True)
@@ -144,8 +152,9 @@ class Summariser:
     def _quotation(self, exchange: Sequence[Utterance], longest: int) -> str:
         """A reply is quoted with its question, unless it stands on its own."""
         language, speaker = self.document.language, exchange[-1].speaker
-        said = [capital(_without_lead_in(utterance.text)) for utterance in exchange]
-        asked = said[:-1] if len(terms(said[-1])) < SELF_CONTAINED else []
+        said = [capital(_clean_read(utterance.text)) for utterance in exchange]
+        leans = len(terms(said[-1])) < SELF_CONTAINED or REFERS_BACK.match(said[-1])
+        asked = said[:-1] if leans else []
         quoted = [say(language, "quotation", words=shortened(q, longest // 2)) for q in asked[-1:]]
         reply = shortened(said[-1], longest - sum(map(length, quoted)) - length(speaker or ""))
         form = (
@@ -170,7 +179,8 @@ def _quotable(exchange: Sequence[Utterance]) -> float:
     told = length(exchange[-1].text) / length(text)
     worth = QUOTED * (COMMITTED if has("commitment", exchange[-1].text) else 1)
     worth *= ROUGH ** (len(cue("{disfluency}").findall(text)) + (length(text) > LONGEST_QUOTATION))
-    return worth * (ASKED if text.endswith(("?", "？")) else math.sqrt(told))
+    tells = not (text.endswith(("?", "？")) or has("denying", exchange[-1].text))
+    return worth * math.sqrt(told) * (1 if tells else ASKED)
 
 
 def _unattributed(text: str) -> str:
@@ -194,9 +204,9 @@ def default_budget(duration: float, spoken: int) -> int:
     return round(min(USUAL_WORDS * growth, max(FEWEST_WORDS, SHARE * spoken)))
 
 
-def _without_lead_in(text: str) -> str:
-    """Less the "Okay, and so" that it opens with."""
-    return cue("{lead_in}").sub("", text).replace('"', "")
+def _clean_read(text: str) -> str:
+    """Less the "Okay, and so" that it opens with, and with a stammered word said once."""
+    return cue("{stammer}").sub("", cue("{lead_in}").sub("", text)).replace('"', "")
 
 
 def _shared(sentence: str, exchange: Sequence[Utterance]) -> tuple[float, int]:

@@ -16,6 +16,7 @@ from longear.thinkers.builtin.notes import noted
 from longear.thinkers.builtin.prompting import complete, length, prompt, script
 from longear.thinkers.builtin.selection import Selector
 
+CLOSE = 0.3  # the least cosine with its chapter, for a title in other words
 PROMPTS = ("title", "title_again")  # tried in turn
 MOST_COMMAS = 1
 READ_WORDS = 220
@@ -65,7 +66,8 @@ class Titler:
 
 def _is_borne_out(title: str, passage: str) -> bool:
     """A title may use general words of its own, but a list of more than a few is mostly made up."""
-    supported = checks.borrowed(title, passage) >= BORROWED
+    vectors = embedder()([title, passage])
+    supported = checks.borrowed(title, passage) >= BORROWED or vectors[0] @ vectors[1] >= CLOSE
     return (
         supported
         and title.count(",") <= MOST_COMMAS
