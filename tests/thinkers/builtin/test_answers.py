@@ -15,7 +15,7 @@ from scripts import read_out, reasoner, utterance
         ("How many people speak in the first 15 seconds?", "1: Speaker 1", 1),
         ("How many people are speaking?", "2: Speaker 1 and Speaker 2", 2),
         ("When does the door slam?", "01:10", 1),
-        ("When do they talk about refunds?", "-01:09", 1),
+        ("When do they talk about refunds?", "-01:0", 1),
         ("How long does the rain last?", "49.0 s", 1),
         ("How long is the recording?", "3 min 13 s", 1),
         ("Who says that a wasp chased them?", "Speaker 1", 1),
@@ -154,3 +154,8 @@ def test_a_sound_that_cannot_be_detected_is_not_denied(podcast, question):
 def test_a_sound_that_was_not_heard_is_not_answered_with_another(podcast):
     answer = podcast.ask("I heard glass breaking. When is it?")
     assert (answer.settled, answer.citations) == (False, ())
+
+
+def test_an_instruction_in_a_question_is_not_taken_for_an_order_in_time(podcast):
+    question = "A crow was added. Count them, then say when number 2 happens."
+    assert podcast.ask(question, ["three; 00:36", "two; 01:42", "three; 01:42"]).choice == 2

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from longear.models.local import LocalModel
+from longear.models.local import WRITER, LocalModel
 from longear.reasoning import Reasoner
 from longear.thinkers.builtin import BuiltinThinker, Models
 from longear.tracks.records import Event, Tracks
@@ -85,3 +85,10 @@ def test_a_bare_no_is_read_with_the_question_that_it_answers(reader):
     answer = talk.ask("Does Speaker 2 own a car?")
     assert (answer.text, answer.citations[0].text) == ("No.", "Do you own a car? No.")
     assert talk.ask("Did they talk about a car?").text != "No."
+
+
+def test_chinese_speech_is_read_by_the_writer_and_only_its_own_words_are_settled(news):
+    talk = Reasoner(news.heard, BuiltinThinker(news.heard, models=Models(None, LocalModel(WRITER))))
+    answer = talk.ask("上海的房价上涨了多少？")
+    assert answer.settled and "百分之十" in answer.text and answer.citations[0].covers(20)
+    assert not talk.ask("女排的教练是谁？").settled

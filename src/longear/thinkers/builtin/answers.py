@@ -126,15 +126,7 @@ class Answerer:
         points = (
             self.summarise(span, None if ask.kind == "summary" else ANSWER_WORDS) if span else ()
         )
-        speech = self.facts.document.tracks.speech
-        cited = []
-        for point in points:
-            rows = [row for row, said in enumerate(speech) if point.covers(said.middle)]
-            cited.append(
-                self.facts.document.quote(rows[0], rows[-1], 1.0)
-                if rows
-                else Match(point.start, point.end, 1.0, point.text)
-            )
+        cited = [(self.facts.quoted(p) or [Match(p.start, p.end, 1.0, p.text)])[0] for p in points]
         text = self._say("space").join(point.text for point in points)
         return Reply(text, None, tuple(cited)) if points else None
 

@@ -20,7 +20,7 @@ from longear.thinkers.builtin import checks, claims, reading
 from longear.thinkers.builtin.claims import Referent, Weighed
 from longear.thinkers.builtin.facts import Facts, items_in
 from longear.thinkers.builtin.prompting import Models, chances, is_english, prompt, script, warn
-from longear.thinkers.builtin.questions import Inquiry, meant
+from longear.thinkers.builtin.questions import Inquiry, is_placed, meant
 
 MISSED = 0.1  # Of two counts equally far off, take the greater: detectors miss more than they add.
 CLEAR = 1.0  # the lead over the runner-up, in log-odds, that settles a choice
@@ -68,7 +68,9 @@ class Chooser:
         """The sound or edit that the question is about, unless it is about something said."""
         for ask in self.inquiry.asks:
             if isinstance(ask.plan.target, Sound) and self.facts.hears(ask.plan.target):
-                return Referent(ask.plan, True)
+                # "Count them, then say when" is an instruction, and no order in time.
+                placed = (r for r in ask.plan.relations if is_placed(r.anchor, self.facts))
+                return Referent(replace(ask.plan, relations=tuple(placed)), True)
         found = claims.referent(self.inquiry.text, self.facts)
         if found and not found.sure:
             leads = self.facts.engine.passages(self.inquiry.text, 1)
@@ -217,7 +219,7 @@ class Chooser:
         if not (span := found[0].span if found else self.facts.subject(ask.plan)):
             return None
         scores = claims.likeness(self.facts.document, span, self._options).tolist()
-        cited = claims.quoted(self.facts.document, span)
+        cited = self.facts.quoted(span)
         return self._same(f"what is said in {span.clock()}", scores, cited, bool(cited))
 
     def _read(self) -> Weighed:

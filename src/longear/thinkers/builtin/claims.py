@@ -123,7 +123,7 @@ def weigh_talk(question: str, options: Sequence[str], event: Span, facts: Facts)
     section = facts.section_of(event)
     scores = likeness(document, near, options)
     scores += likeness(document, section, options) * (1 if side == "near" else WIDER)
-    cited = quoted(document, near)
+    cited = facts.quoted(near)
     return Weighed(
         f"what is said in {near.clock()}", scores.tolist(), [cited] * len(options), bool(cited)
     )
@@ -148,11 +148,6 @@ def likeness(document: Document, span: Span, statements: Sequence[str]) -> Float
         shares.append(rarity @ [stem in said for stem in wanted] / max(rarity.sum(), 1e-9))
     odds: Floats = COSINE * cosines + WORDS * np.array(shares)
     return odds
-
-
-def quoted(document: Document, span: Span) -> list[Match]:
-    rows = np.flatnonzero(document.transcript.inside([span]))
-    return [document.quote(rows[0], rows[-1], 1.0)] if len(rows) else []
 
 
 def _agreement(times: Sequence[float], found: Sequence[Match], ending: bool) -> float:

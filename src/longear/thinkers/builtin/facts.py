@@ -12,9 +12,10 @@ from longear.search.document import Document, events
 from longear.search.engine import Engine
 from longear.search.plan import Clock, Plan, Relation, Sound, Speech, has_subject
 from longear.search.results import FOUND
-from longear.span import Span
+from longear.span import Span, merge
 from longear.text.lexical import content, cue, stems, tidy, without, words
 
+SAME_STRETCH = 30.0  # seconds between mentions of a subject, in one stretch of talk about it
 MOMENT = 60.0  # seconds; what something shorter "is about" is the section around it
 
 
@@ -54,7 +55,19 @@ class Facts:
 
     def places(self, plan: Plan) -> list[Match]:
         """The passage on a subject, or every occurrence of anything else."""
-        return self.found(plan)[:1] if has_subject(plan) else self.every(plan)
+        if not has_subject(plan):
+            return self.every(plan)
+        if not (best := self.found(plan)[:1]):
+            return []
+        mentions = [result.match for result in self.engine.mentions(plan)]
+        stretches = merge([*best, *mentions], SAME_STRETCH)
+        return [quote for s in stretches if s.overlap(best[0]) for quote in self.quoted(s)]
+
+    def quoted(self, span: Span) -> list[Match]:
+        """The speech in `span`, if there is any."""
+        speech = self.document.tracks.speech
+        rows = [row for row, said in enumerate(speech) if span.covers(said.middle)]
+        return [self.document.quote(rows[0], rows[-1], 1.0)] if rows else []
 
     def counted(self, plan: Plan) -> list[Match]:
         """Every occurrence. A sentence is there as often as it has the words."""

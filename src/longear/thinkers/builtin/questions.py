@@ -209,7 +209,7 @@ def _of_tracks(ask: Ask, text: str, facts: Facts) -> bool:
             return not target.text and (bool(plan.relations) or not has("third_person", text))
         case "count":
             short = bool(target.text) and is_short(target.text, TERM)
-            return short and has("ask_times", text) and has("mentioning", text)
+            return short and has("ask_times", text) and has("uttering", text)
         case "length":
             return has("raise", text) or (not target.text and has("occasion", text))
     return ask.kind == "when" and has("raise", text)
@@ -225,12 +225,13 @@ def _where(text: str, setting: Plan | None, facts: Facts) -> Plan:
     if setting:
         return beside(text, setting)
     plan = facts.engine.parser()(text)
-    placed = tuple(r for r in plan.relations if _is_placed(r.anchor, facts))
+    placed = tuple(r for r in plan.relations if is_placed(r.anchor, facts))
     subject = plan.target.text if placed and isinstance(plan.target, Speech) else text
     return Plan(Speech(subject), placed)
 
 
-def _is_placed(anchor: Plan, facts: Facts) -> bool:
+def is_placed(anchor: Plan, facts: Facts) -> bool:
+    """Whether the tracks fix its time: a clock time, say, or a sound that is heard."""
     target = anchor.target
     return facts.hears(target) if isinstance(target, Sound) else not isinstance(target, Speech)
 

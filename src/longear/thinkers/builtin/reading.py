@@ -215,23 +215,29 @@ class Reader:
     def _extracted(
         self, model: ChatModel, question: str, context: Context
     ) -> tuple[Reply | None, str]:
-        """With no model to check it, an answer has to be word for word in the best passage."""
+        """Unchecked by a model, an answer has to share a sentence with the question's words."""
         best = context.leads[0]
         request = prompt(
             "answer", self.language, passage=self._script(best.sentences), question=question
         )
-        answer = complete(model, request, 2 * ANSWER_WORDS).text.strip()
+        opening = prompt("answer_opening", self.language)
+        answer = complete(model, request, 2 * ANSWER_WORDS, opening).text.strip()
+        answer = re.sub("^根据上文[^，]*，", "", answer)  # It tends to repeat the instruction.
         new = [stem for stem in content(answer) if stem not in stems(question)]
-        said = set(stems(best.match.text))
-        if best.match.score < FOUND or not new or not set(new) <= said:
-            return None, f"The model said “{answer}”, which is not in a passage that fits."
-        reply = self._reply(answer, best.sentences, best.match.score)
-        return reply, f"Read “{answer}”, whose words are in the best passage."
+        speech = self.document.tracks.speech
+        row = max(best.sentences, key=lambda row: checks.borrowed(question, speech[row].text))
+        fits = best.match.score >= FOUND and checks.borrowed(question, speech[row].text) > BORROWED
+        if not fits or len(new) < 2 or not set(new) <= set(stems(speech[row].text)):
+            return None, f"The model said “{answer}”, which is not in a sentence that fits."
+        reply = self._reply(answer, [row], best.match.score)
+        return reply, f"Read “{answer}”, whose words are in the sentence that fits best."
 
     def _translated(self, question: str) -> str:
         if not self.models.writer:
             return ""
-        english = complete(self.models.writer, prompt("translate", text=question), 60).text.strip()
+        request, opening = prompt("translate", text=question), prompt("translate_opening")
+        reply = complete(self.models.writer, request, 2 * ANSWER_WORDS, opening)
+        english = reply.text.partition('"')[0]
         original, translation = embedder()([question, english])
         faithful = language_of(english) == "en" and original @ translation >= SAME_MEANING
         return english if faithful else ""
