@@ -14,7 +14,8 @@ EDIT_CLASSES = ("untouched", "faster", "slower", "noise")
 
 def edit_frames(mel: Floats) -> Floats:
     """For each frame, the probability of each of `EDIT_CLASSES`."""
-    return _session()(mel=levelled(mel)[None])[0][0].T
+    chances: Floats = _session()(mel=levelled(mel)[None])[0][0].T
+    return chances
 
 
 @cache
