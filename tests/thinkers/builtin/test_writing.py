@@ -1,16 +1,19 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
 from longear.errors import InputError
+from longear.models.chat.messages import Completion
 from longear.models.local import WRITER, LocalModel
 from longear.reasoning import Reasoner
 from longear.span import Span
 from longear.thinkers.builtin import BuiltinThinker, Models
+from longear.thinkers.builtin.statements import is_supported
 from longear.tracks.records import Event, Tracks
-from scripts import heard
+from scripts import heard, utterance
 
 LAUNCH = Span(36, 58)
 
@@ -120,3 +123,14 @@ def test_without_the_models_it_says_so_and_stores_nothing_in_their_name(podcast,
         assert writing.chapters() == plain.chapters()
         assert writing.summary(LAUNCH) == plain.summary(LAUNCH)
         assert "titles are keywords" in caplog.text and "only quotes" in caplog.text
+
+
+@pytest.mark.parametrize(("name", "kept"), [("Bea", True), ("Otto", False)])
+def test_what_one_speaker_says_of_themselves_is_not_said_of_the_other(name, kept):
+    credulous = SimpleNamespace(chat=lambda *_, **__: Completion({"content": "Yes"}, False, {}))
+    speech = [
+        utterance(0, 2, "My name is Otto.", "Speaker 1"),
+        utterance(3, 5, "My name is Bea.", "Speaker 2"),
+        utterance(6, 8, "I broke my glasses.", "Speaker 2"),
+    ]
+    assert is_supported(credulous, f"{name} broke the glasses.", speech) == kept

@@ -227,7 +227,14 @@ def _where(text: str, setting: Plan | None, facts: Facts) -> Plan:
     plan = facts.engine.parser()(text)
     placed = tuple(r for r in plan.relations if is_placed(r.anchor, facts))
     subject = plan.target.text if placed and isinstance(plan.target, Speech) else text
-    return Plan(Speech(subject), placed)
+    return Plan(Speech(topic_of(subject)), placed)
+
+
+def topic_of(question: str) -> str:
+    """Of "does the patient mention his job?", "his job": the rest would mislead a search."""
+    parts = cue("{raise}|{asking}").split(question) if has("ask_whether", question) else []
+    topic = re.sub(r"^\s*(?:about|that) ", "", parts[-1]) if parts else ""
+    return topic.strip() if content(topic) else question
 
 
 def is_placed(anchor: Plan, facts: Facts) -> bool:

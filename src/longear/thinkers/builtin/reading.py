@@ -20,7 +20,7 @@ from longear.search.models import embedder, reranker
 from longear.search.plan import Plan, Speech
 from longear.search.results import FOUND, Result
 from longear.span import Span, hull
-from longear.text.lexical import content, cue, has, stems, words
+from longear.text.lexical import content, has, stems, words
 from longear.text.wording import capital, language_of, say
 from longear.thinkers.builtin import checks
 from longear.thinkers.builtin.prompting import (
@@ -33,6 +33,7 @@ from longear.thinkers.builtin.prompting import (
     script,
     shortened,
 )
+from longear.thinkers.builtin.questions import topic_of
 
 ANSWER_WORDS = 30
 CONTEXT_WORDS = 240  # With a question, this stays within the 512 tokens that T5 was tuned on.
@@ -175,7 +176,7 @@ class Reader:
         overall = cache(lambda: weigh(self._script(context.rows)))
         # One passage can show that a subject comes up, but not that it never does.
         raised = has("asking", question) or (has("raise", question) and " that " not in question)
-        for cited, relevance in self._exchanges(question, context):
+        for cited, relevance in self._exchanges(topic := topic_of(question), context):
             *asked, last = (speech[row] for row in cited)
             if asked and has("denying", last.text) and not raised:
                 # The model misses a bare "No.", but can tell whether a yes would have settled it.
@@ -184,9 +185,8 @@ class Reader:
             else:
                 yes, no = weigh(self._script(around(self.document, cited, NEAR, NEAR)))
                 sure, verdict = max(yes, no), ""
-                subject = cue("{asking}").split(question)[-1]
                 spoken = (
-                    has("asking", question) and checks.borrowed(subject, self._script(cited)) == 1
+                    has("asking", question) and checks.borrowed(topic, self._script(cited)) == 1
                 )
                 if yes >= (0.5 if spoken else SURE_YES) and overall()[0] >= AGREES:
                     verdict = "yes"

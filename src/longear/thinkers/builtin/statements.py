@@ -8,7 +8,7 @@ from functools import cached_property
 from longear.models.chat import ChatModel
 from longear.search.document import Document
 from longear.span import Span
-from longear.text.lexical import content, has, listed, stems, without
+from longear.text.lexical import content, cue, has, listed, stems, without
 from longear.thinkers.builtin import checks
 from longear.thinkers.builtin.notes import noted
 from longear.thinkers.builtin.prompting import complete, is_english, length, prompt, script
@@ -84,14 +84,24 @@ def is_supported(model: ChatModel, sentence: str, speech: Sequence[Utterance]) -
     # The model passes a list with one false item in it, and most readily a list of denials.
     if sentence.count(",") > (0 if has("negation", sentence) else 2) or sentence[0].islower():
         return False
-    rows: set[int] = set()
-    for index in cover(
-        [said.text for said in speech], dict.fromkeys(terms(claim), 1.0), READ_WORDS
-    ):
-        rows |= set(range(max(0, index - 1), min(len(speech), index + 2)))
+    texts = [said.text for said in speech]
+    drawn_on = cover(texts, dict.fromkeys(terms(claim), 1.0), READ_WORDS)
+    if _misattributed(sentence, speech, [speech[index] for index in drawn_on]):
+        return False
+    rows = {row for i in drawn_on for row in range(max(0, i - 1), min(len(speech), i + 2))}
     source = script(speech[row] for row in sorted(rows))
     least = ENTAILED_REWORDED if reworded else ENTAILED
     return bool(rows) and checks.entailment(model, source, sentence) >= least
+
+
+def _misattributed(
+    sentence: str, speech: Sequence[Utterance], drawn_on: Sequence[Utterance]
+) -> bool:
+    """Whether it says of someone who gave their name what another says of themselves."""
+    introduction = cue(f"(?:my name is|this is|i'm|i am) {re.escape(sentence.split()[0])}")
+    named = {said.speaker for said in speech if introduction.search(said.text)}
+    others = (said for said in drawn_on if said.speaker not in named)
+    return bool(named) and any(cue("i|my").search(said.text) for said in others)
 
 
 def _with_subjects(sentences: Sequence[str]) -> list[str]:

@@ -18,6 +18,7 @@ from longear.search.document import Document
 from longear.span import Span
 from longear.text.lexical import cue, has, without
 from longear.text.wording import capital, say, series
+from longear.thinkers.builtin.checks import in_one_spelling
 from longear.thinkers.builtin.outline import divide
 from longear.thinkers.builtin.prompting import length, script, shortened
 from longear.thinkers.builtin.scenery import scene
@@ -50,6 +51,7 @@ PICKED = 2.5  # times that, where a sentence that failed its check was drawn fro
 CROWDING = 0.6  # added to the divisor for each that its part already has
 WORTH_KEEPING = 0.07  # of the best candidate's gain; a summary is better short than padded
 
+_DICTATED = re.compile(r"(?:\b\d\W+){2}\d\b")  # a phone number or the like, digit by digit
 _SUBJECT = re.compile(r"(?:The speaker|Speaker \d+):? (?!and)")
 
 
@@ -176,8 +178,11 @@ def _quotable(exchange: Sequence[Utterance]) -> float:
     text = " ".join(said.text for said in exchange)
     if len(terms(text)) < FEWEST_TERMS or has("greeting", text):
         return 0.0
+    if _DICTATED.search(in_one_spelling(text)):
+        return 0.0
     told = length(exchange[-1].text) / length(text)
     worth = QUOTED * (COMMITTED if has("commitment", exchange[-1].text) else 1)
+    worth *= max(map(prominence, terms(exchange[-1].text)), default=1.0)
     worth *= ROUGH ** (len(cue("{disfluency}").findall(text)) + (length(text) > LONGEST_QUOTATION))
     tells = not (text.endswith(("?", "？")) or has("denying", exchange[-1].text))
     return worth * math.sqrt(told) * (1 if tells else ASKED)
