@@ -6,9 +6,11 @@ import longear
 from longear import audio
 from longear.errors import ModelError
 from longear.indexing.audio_pass import Listening
+from longear.library.indexing import index
 from longear.models import hub
 from longear.models.sound_events import FrontEnd
 from longear.models.whisper.model import Whisper
+from longear.tracks import speech
 
 
 @pytest.fixture
@@ -54,9 +56,9 @@ def test_a_track_outlives_the_folder_of_its_model(short, tmp_path, monkeypatch):
     )
     monkeypatch.setenv("LONGEAR_CACHE", str(tmp_path / "cache"))
     longear.open(short, speech_model=folder)
-    speech = longear.open(short).speech
+    said = longear.open(short).speech
     shutil.rmtree(folder)
-    assert longear.open(short).speech == speech != []
+    assert longear.open(short).speech == said != []
 
 
 def test_a_model_that_fails_to_load_costs_nothing_that_was_indexed(indexed, tmp_path):
@@ -79,3 +81,19 @@ def test_the_number_of_threads_does_not_change_the_result(indexed, tmp_path, mon
     shared = longear.open(indexed).tracks
     monkeypatch.setenv("LONGEAR_HOME", str(tmp_path))
     assert longear.open(indexed, threads=5).tracks == shared
+
+
+def test_an_older_default_model_answers_at_once_until_index_is_run(short, work, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setenv("LONGEAR_SPEECH_MODEL", "openai/whisper-tiny")
+        earlier.setattr(speech, "VERSION", 0)
+        recording = longear.open(short)
+        recording.correct_text(recording.speech[0], "Corrected by the editor.")
+    work.clear()
+    assert longear.open(short).speech == recording.speech
+    assert work == []
+
+    assert [report.state for report in (*index([short]), *index([short]))] == ["new", "done"]
+    assert "encode" in work
+    assert recording.entry.settings("transcript")["version"] == speech.VERSION
+    assert recording.speech[0].text == "Corrected by the editor."

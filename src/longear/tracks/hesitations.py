@@ -13,7 +13,7 @@ from longear.tracks.records import Tracks, Utterance, Word
 # How recognisers spell them. "Um" is a word in German and Portuguese, and "er" in several more.
 # "Mm-hmm" and "uh-huh" are answers, so they stay.
 _SPELLINGS = {
-    "en": "u+h+m*|u+m+|e+r+m*",
+    "en": "u+h+m*|u+m+|e+rm*",
     "de": "ä+h+m*|ö+h+m*",
     "fr": "h?e+u+h+",
     "es": "e+h+m+|e+m+",

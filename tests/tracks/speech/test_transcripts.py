@@ -13,8 +13,10 @@ import longear
 from longear import audio
 from longear.audio import RATE
 from longear.errors import InputError
+from longear.models.parakeet.model import Parakeet
 from longear.span import Span
-from longear.tracks.speech import ENGLISH_MODEL
+from longear.tracks.records import DOUBTFUL
+from longear.tracks.speech import ENGLISH_MODEL, PARAKEET
 
 MANDARIN = Path(__file__).parents[2] / "data" / "mandarin.opus"
 
@@ -125,3 +127,40 @@ def test_a_glossary_decides_the_spelling(hear, part, truth, model):
 def test_a_glossary_that_whisper_cannot_heed_is_refused(hear, first):
     with pytest.raises(InputError, match="glossary takes"):
         hear(first[0], speech_model=ENGLISH_MODEL, glossary=[f"term{n}" for n in range(200)])
+
+
+def test_a_glossary_term_is_not_put_where_it_was_not_said(hear, first, second):
+    plain = hear(first[0], second[0])
+    words = [word.text.strip(".,") for said in plain for word in said.words]
+    near = [f"{word[:-2].title()}ovich" for word in words if len(word) > 4]
+    assert hear(first[0], second[0], glossary=[*near, "Kubernetes"]) == plain
+
+
+def test_a_term_of_several_words_takes_no_neighbour_with_it(hear, first):
+    words = [word.text for word in hear(first[0])[0].words]
+    words[2:4] = term = [word.title() for word in words[2:4]]
+    (said,) = hear(first[0], glossary=[" ".join(term).strip(",.")])
+    assert [word.text for word in said.words] == words
+
+
+def test_speech_that_the_model_skips_is_decoded_again(hear, first, second, monkeypatch):
+    decode = Parakeet.decode
+
+    def skipping(model, states):
+        """It stops after five seconds, as it may where the voice changes."""
+        return [[token for token in tokens if token.frame < 62] for tokens in decode(model, states)]
+
+    monkeypatch.setattr(Parakeet, "decode", skipping)
+    assert len(first[0]) + len(second[0]) > 7 * RATE
+    assert error(f"{first[1]} {second[1]}", hear(first[0], second[0])) < 0.15
+
+
+def test_words_in_noise_are_less_sure(hear, first):
+    noise = np.random.default_rng(0).normal(0, 2 * first[0].std(), len(first[0])).astype("f4")
+    clean, noisy = ([w.confidence for u in hear(first[0] + n) for w in u.words] for n in (0, noise))
+    assert min(noisy) < DOUBTFUL < np.percentile(clean, 20) <= 1
+
+
+def test_parakeet_refuses_a_language_that_it_lacks(hear, first):
+    with pytest.raises(InputError, match="no language 'zh'"):
+        hear(first[0], speech_model=PARAKEET, language="zh")
