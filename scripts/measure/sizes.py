@@ -66,7 +66,7 @@ def features(path):
 def measure(path, arguments):
     column = {}
     if arguments.peer:
-        column["the peer's transcript"] = "{:.1f} s, {:.0f} MB".format(*run_peer(path)[2:])
+        column["the peer's transcript"] = "{:.1f} s, {:.0f} MB".format(*run_peer([path])[1:])
     if not arguments.indexed:
         column["index"] = "{:.1f} s, {:.0f} MB".format(*command("index", path))
         column["caption, the first time"] = f"{command('caption', path)[0]:.2f}"

@@ -1,10 +1,11 @@
-"""Speed and accuracy of indexing, side by side with faster-whisper on the same checkpoint.
+"""Speed and accuracy of indexing, side by side with faster-whisper.
 
     pip install ".[dev]" faster-whisper pocketsphinx
-    python scripts/measure/speech.py SCENES Bench_EN_1 Bench_EN_5 Bench_CN_1
+    python scripts/measure/speech.py TALK SCENES call meeting voices-en Bench_EN_1 [--model M]
 
-Both sides run as whole processes, one after the other, with models already converted. The scenes
-mark no words, so word edges are measured against PocketSphinx's forced alignment of the reference.
+Each name stands for the recordings that begin with it, which are pooled. Each side runs as one
+process over all of them; run it once beforehand, to convert the models. The scenes mark no words,
+so word edges are measured against PocketSphinx's forced alignment of the reference.
 """
 
 import argparse
@@ -17,17 +18,16 @@ import tempfile
 import time
 from pathlib import Path
 
-import jiwer
 import numpy as np
-import opencc
 from rapidfuzz.distance import Levenshtein
+from word_errors import errors
 
 import longear
 from longear import audio, jobs
 from longear.models import hub
-from longear.tracks.speech import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from longear.tracks.hesitations import verbatim
 
-EXAMPLES = ("examples/talk.opus", "tests/data/mandarin.opus")
+BASE = "openai/whisper-base"
 
 
 def timed(command):
@@ -41,38 +41,31 @@ def timed(command):
     return output, time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
-def run_peer(path, model=ENGLISH_MODEL):
+def run_peer(paths, model=BASE):
+    """Each recording's text and timed words, then the seconds and the memory."""
+
     def convert(source, target):
         arguments = ["--model", source, "--output_dir", target, "--force", "--quantization", "int8"]
+        files = ["--copy_files", "tokenizer.json", "preprocessor_config.json"]
         converter = [sys.executable, "-m", "ctranslate2.converters.transformers"]
-        subprocess.run([*converter, *arguments, "--copy_files", "tokenizer.json"], check=True)
+        subprocess.run([*converter, *arguments, *files], check=True)
 
-    folder = hub.converted(model, "ctranslate2", ["*.json", "*.txt", "*.safetensors"], convert)
+    folder = hub.converted(model, "ctranslate2-2", ["*.json", "model.safetensors"], convert)
     script = Path(__file__).with_name("speech_peer.py")
-    output, *cost = timed([sys.executable, script, folder, path, str(jobs.cores())])
-    words = json.loads(output)
-    return "".join(text for *_, text in words), words, *cost
+    output, *cost = timed([sys.executable, script, folder, str(jobs.cores()), *paths])
+    return [("".join(w[2] for w in words), words) for words in json.loads(output)], *cost
 
 
-def run_longear(path):
+def run_longear(paths, model=None):
     with tempfile.TemporaryDirectory() as home:
         os.environ["LONGEAR_HOME"] = home
-        _, *cost = timed([sys.executable, "-m", "longear", "index", path])
-        speech = longear.open(path).speech
-    words = [(word.start, word.end, word.text) for said in speech for word in said.words]
-    return " ".join(said.text for said in speech), words, *cost
-
-
-def error_rate(reference, text, chinese):
-    """Characters in Chinese, without punctuation; words in English, after Whisper's normaliser."""
-    if chinese:
-        simplify = opencc.OpenCC("t2s").convert
-        return jiwer.cer(*(re.sub(r"[\W_]", "", simplify(t).lower()) for t in (reference, text)))
-    from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
-
-    spellings = hub.fetch(ENGLISH_MODEL, ["normalizer.json"]) / "normalizer.json"
-    normalise = EnglishTextNormalizer(json.loads(spellings.read_bytes()))
-    return jiwer.wer(normalise(reference), normalise(text))
+        chosen = ["--speech-model", model] if model else []
+        _, *cost = timed([sys.executable, "-m", "longear", "index", *paths, *chosen])
+        speeches = [verbatim(longear.open(path).tracks).speech for path in paths]
+    return [
+        (" ".join(u.text for u in s), [(w.start, w.end, w.text) for u in s for w in u.words])
+        for s in speeches
+    ], *cost
 
 
 def aligned_words(path, utterances):
@@ -101,32 +94,42 @@ def edge_error(reference, words):
     return np.abs(np.diff(pairs, axis=1)).mean()
 
 
+def references(talk, scenes, name):
+    """Each recording's path, language and true utterances."""
+    for file in sorted((talk / "truth").glob(f"{name}*.json")):
+        truth = json.loads(file.read_bytes())
+        yield talk / truth["audio"], truth["language"], truth["turns"] * truth["human_text"]
+    for file in sorted((scenes / "truth").glob(f"{name}*.json")):
+        path, language = scenes / f"audio/{file.stem}.opus", "zh" if "_CN_" in file.stem else "en"
+        yield path, language, json.loads(file.read_bytes())["speech"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("talk", type=Path)
     parser.add_argument("scenes", type=Path)
     parser.add_argument("names", nargs="+")
-    arguments = parser.parse_args()
-    for example in EXAMPLES:  # These convert the models, and bring them into the disk cache.
-        run_longear(Path(__file__).parents[2] / example)
-    print("| recording | system | seconds | x real time | x peer | error % | edges ms | peak MB |")
-    print("|---" * 8 + "|")
-    for name in arguments.names:
-        path = arguments.scenes / "audio" / f"{name}.opus"
-        truth = json.loads((arguments.scenes / "truth" / f"{name}.json").read_bytes())
-        reference, chinese = " ".join(said["text"] for said in truth["speech"]), "_CN_" in name
-        peer = run_peer(path, MULTILINGUAL_MODEL if chinese else ENGLISH_MODEL)
-        results = {"peer": peer, "longear": run_longear(path)}
-        if chinese:
-            results["peer on base"] = run_peer(path)
-        marks = [] if chinese else list(aligned_words(path, truth["speech"]))
-        for system, (text, words, seconds, memory) in results.items():
-            edges = f"{1000 * edge_error(marks, words):.0f}" if marks else ""
-            print(
-                f"| {name} | {system} | {seconds:.1f} | {truth['duration'] / seconds:.1f} "
-                f"| {results['peer'][2] / seconds:.2f} "
-                f"| {100 * error_rate(reference, text, chinese):.1f} | {edges} | {memory:.0f} |",
-                flush=True,
-            )
+    parser.add_argument("--model", help="longear's --speech-model")
+    parser.add_argument("--peer", default=BASE, help="the peer's checkpoint")
+    parser.add_argument("--edges", action="store_true", help="measure word edges, in the scenes")
+    given = parser.parse_args()
+    print("| recordings | system | seconds | x peer | error % | edges ms | peak MB |")
+    print("|---" * 7 + "|")
+    for name in given.names:
+        paths, languages, truths = zip(*references(given.talk, given.scenes, name), strict=True)
+        results = {"peer": run_peer(paths, given.peer), "longear": run_longear(paths, given.model)}
+        marks = list(aligned_words(paths[0], truths[0])) if given.edges else []
+        for system, (heard, seconds, memory) in results.items():
+            counts = [
+                errors(" ".join(said["text"] for said in truth), text, language)
+                for truth, (text, _), language in zip(truths, heard, languages, strict=True)
+            ]
+            *wrong, length = np.sum(counts, 0)
+            error = f"{100 * sum(wrong) / length:.1f}" if length else ""
+            edges = f"{1000 * edge_error(marks, heard[0][1]):.0f}" if marks else ""
+            speed = results["peer"][1] / seconds
+            cells = name, system, f"{seconds:.1f}", f"{speed:.2f}", error, edges, f"{memory:.0f}"
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,23 @@
 """The peer: faster-whisper, int8, batched, greedy, with word times. Prints its words as JSON.
 
-python scripts/measure/speech_peer.py CONVERTED_MODEL RECORDING THREADS
+python scripts/measure/speech_peer.py CONVERTED_MODEL THREADS RECORDING...
 """
 
 import json
 import sys
+from pathlib import Path
 
 from faster_whisper import BatchedInferencePipeline, WhisperModel
 
+from longear import audio  # The peer's own reader does not run on PyAV 19.
+
+
+def words(pipeline, path):
+    segments, _ = pipeline.transcribe(audio.read(Path(path)), beam_size=1, word_timestamps=True)
+    return [(word.start, word.end, word.word) for segment in segments for word in segment.words]
+
+
 if __name__ == "__main__":
-    folder, recording, threads = sys.argv[1:]
+    folder, threads, *paths = sys.argv[1:]
     model = WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=int(threads))
-    segments, _ = BatchedInferencePipeline(model).transcribe(
-        recording, beam_size=1, word_timestamps=True
-    )
-    print(json.dumps([(w.start, w.end, w.word) for segment in segments for w in segment.words]))
+    print(json.dumps([words(BatchedInferencePipeline(model), path) for path in paths]))

@@ -9,8 +9,8 @@ from longear.span import Span
 
 Timed = TypeVar("Timed", bound=Span)
 
-DOUBTFUL = 0.5
-"""A word with less confidence than this is worth checking by ear."""
+DOUBTFUL = 0.8
+"""A word with less confidence is worth checking by ear: one in twenty, and half of the errors."""
 
 # Scripts that put no space between words.
 UNSPACED_LANGUAGES = frozenset({"zh", "yue", "ja", "th", "lo", "my", "km", "bo"})

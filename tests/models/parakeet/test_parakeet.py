@@ -9,7 +9,7 @@ from transformers import AutoProcessor, ParakeetForTDT, ParakeetTDTConfig
 
 from longear import audio
 from longear.models import hub
-from longear.models.parakeet.model import Parakeet
+from longear.models.parakeet.model import Parakeet, Token
 from longear.models.parakeet.words import words_of
 from longear.tracks.speech import PARAKEET
 
@@ -91,3 +91,10 @@ def test_the_int8_default_writes_what_transformers_writes(source, samples, input
     assert half == model.decode([states[:50]])[0], "a window depends on its batch"
     words = words_of(model, tokens)
     assert " ".join(word.text for word in words) == model.tokenizer.decode([t.id for t in tokens])
+
+
+def test_a_word_that_is_repeated_within_one_frame_counts_once(small):
+    model = small[1]
+    spoken = [("six", 2), ("six", 7), ("six", 7), ("six.", 7)]
+    tokens = [Token(id, at, 0, 1) for text, at in spoken for id in model.tokenizer.encode(text).ids]
+    assert [(w.text, w.first) for w in words_of(model, tokens)] == [("six", 2), ("six.", 7)]

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto
 
-from longear.models.arrays import Array
+from longear.models.arrays import Array, Arrays
 from longear.models.graph import Checkpoint, Graph
 from longear.models.parakeet.model import MAX_FRAMES
+from longear.models.parakeet.pruning import pruning_of
 
 _BATCH_NORM_EPSILON = 1e-5
 _PARTS = ("weight", "bias")
@@ -20,14 +21,18 @@ def convert(source: Path, target: Path, int8: bool) -> None:
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(source / name, target / name)
     config, weights = json.loads((source / "config.json").read_bytes()), Checkpoint(source)
-    _Builder(weights, config, int8).subsampling(target / "subsampling.onnx")
-    _Builder(weights, config, int8).encoder(target / "encoder.onnx")
-    _Builder(weights, config, int8).predictor(target / "predictor.onnx")
-    _Builder(weights, config, int8).joint(target / "joint.onnx")
+    pruning = pruning_of(weights) if int8 else {}
+    Builder(weights, config, int8).subsampling(target / "subsampling.onnx")
+    Builder(weights, config, int8, pruning).encoder(target / "encoder.onnx")
+    Builder(weights, config, int8).predictor(target / "predictor.onnx")
+    Builder(weights, config, int8).joint(target / "joint.onnx")
 
 
-class _Builder:
-    def __init__(self, weights: Checkpoint, config: dict[str, Any], int8: bool) -> None:
+class Builder:
+    def __init__(
+        self, weights: Checkpoint, config: dict[str, Any], int8: bool, pruning: Arrays | None = None
+    ) -> None:
+        self.pruning, self.outputs = pruning or {}, dict[str, str]()
         self.graph, self.weights, self.config = Graph(int8), weights, config
         self.width: int = config["encoder_config"]["hidden_size"]
         self.heads: int = config["encoder_config"]["num_attention_heads"]
@@ -47,6 +52,7 @@ class _Builder:
     def encoder(self, path: Path) -> None:
         g, settings = self.graph, self.config["encoder_config"]
         x = g.input("frames", np.float32, ["time", "width"])
+        g.input("whole", np.int64, [1])  # all of the frames, or none
         x = self.linear(x, "encoder.subsampling.linear")
         if settings["scale_input"]:
             x = g.Mul(x, self.width**0.5)
@@ -56,14 +62,29 @@ class _Builder:
             x = g.Add(x, self.convolution(x, name))
             x = g.Add(x, self.feed_forward(x, name, 2))
             x = g.LayerNormalization(x, *self.parameters(f"{name}.norm_out"))
-        g.save(path, {"states": self.linear(x, "encoder_projector")})
+        g.save(path, self.outputs | {"states": self.linear(x, "encoder_projector")})
 
     def feed_forward(self, x: str, layer: str, number: int) -> str:
-        first, second = (f"{layer}.feed_forward{number}.linear{n}" for n in (1, 2))
-        norm = f"{layer}.norm_feed_forward{number}"
-        hidden = self.silu(self.normed_linear(x, norm, *self.parameters(first)))
-        weight, bias = self.parameters(second)
-        return self.graph.linear(hidden, weight / 2, bias / 2 if bias.any() else None)
+        """Halved, as a Conformer's is. Neurons that English does without take `whole` frames."""
+        g, name = self.graph, f"{layer}.feed_forward{number}"
+        norm = self.parameters(f"{layer}.norm_feed_forward{number}")
+        x, first, first_bias = g.smoothed_norm(x, *norm, *self.parameters(f"{name}.linear1"))
+        second, bias = self.parameters(f"{name}.linear2")
+
+        def part(x: str, neurons: Array | slice, bias: Array) -> str:
+            hidden = g.linear_at_one_scale(x, first[neurons], first_bias[neurons])
+            return g.linear(self.activation(hidden, name), second[:, neurons] / 2, bias / 2)
+
+        if (kept := self.pruning.get(f"{name}.kept")) is None:
+            return part(x, slice(None), bias)
+        shift = self.pruning[f"{name}.shift"].astype(np.float32)
+        rest = part(g.Slice(x, [0], "whole"), ~kept, -shift)
+        padding = g.Concat([0, 0], g.Sub(g.Shape(x, end=1), "whole"), [0], axis=0)
+        return g.Add(part(x, kept, bias + shift), g.Pad(rest, padding))
+
+    def activation(self, x: str, name: str) -> str:
+        """Of the feed-forward layer `name`."""
+        return self.silu(x)
 
     def attention(self, x: str, layer: str) -> str:
         """With relative positions (Dai et al., 2019), whose keys are worked out here, once."""

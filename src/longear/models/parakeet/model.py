@@ -18,10 +18,10 @@ from longear.models.mel import nemo_mel
 from longear.models.runtime import Session, parse_device
 
 SUBSAMPLING = 8  # mel frames in one of the encoder's
-MAX_FRAMES = 380  # of the encoder's: just over 30 s
+MAX_FRAMES = 256  # of the encoder's, at once: just over 20 s
 
-_FORM = 2  # Raise it when the converter writes something else.
-_FILES = ("config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
+_FORM = 3  # Raise it when the converter writes something else.
+FILES = ("config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
 _SPECIAL = re.compile("<.+>")
 _CHUNK = 16  # encoder frames that are subsampled at once, and so stay in the processor's cache
 
@@ -51,7 +51,7 @@ class Parakeet:
             convert(source, target, int8)
 
         form = f"{'int8' if int8 else 'float32'}-{_FORM}"
-        folder = hub.converted(name, form, _FILES, convert)
+        folder = hub.converted(name, form, FILES, convert)
         self._config = json.loads((folder / "config.json").read_bytes())
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         pieces = map(self.tokenizer.id_to_token, range(self._config["vocab_size"]))
@@ -70,15 +70,22 @@ class Parakeet:
         """Log-mel frames, 100 a second, before they are normalised."""
         return nemo_mel(samples, self._config["encoder_config"]["num_mel_bins"])
 
-    def encode(self, features: Array) -> Array:
-        """The encoder's states, one for each `SUBSAMPLING` frames of features."""
+    def encode(self, features: Array, english: bool = False) -> Array:
+        """The encoder's states, one for each `SUBSAMPLING` frames of features.
+
+        For `english` it leaves out some neurons; see `pruning`.
+        """
+        frames = self.subsample(features)
+        return self._encoder(frames=frames, whole=np.array([0 if english else len(frames)]))[0]
+
+    def subsample(self, features: Array) -> Array:
         mel = (features - features.mean(0)) / (features.std(0, ddof=1) + 1e-5)
         step, chunks = _CHUNK * SUBSAMPLING, []
         for first in range(0, len(mel), step):
             # A frame reaches back into the one before it, and not ahead.
             (chunk,) = self._subsampling(mel=mel[max(0, first - SUBSAMPLING) : first + step])
             chunks.append(chunk[bool(first) :])
-        return self._encoder(frames=np.concatenate(chunks))[0]
+        return np.concatenate(chunks)
 
     def decode(self, states: Sequence[Array]) -> list[list[Token]]:
         """The likeliest token at each step. Side by side, the weights are read once for all."""

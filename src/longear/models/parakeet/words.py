@@ -30,6 +30,8 @@ def words_of(model: Parakeet, tokens: Sequence[Token]) -> list[TokenWord]:
     for group in groups:
         text = "".join(model.pieces[token.id] for token in group).lstrip(_SPACE)
         sounded = [token for token in group if any(map(str.isalnum, model.pieces[token.id]))]
+        if words and (words[-1].first, words[-1].text) == (group[0].frame, text.rstrip(".,")):
+            words.pop()  # Nobody says a word twice in one frame: the decoder was looping.
         if sounded:
             stop = sounded[-1].frame + max(1, sounded[-1].duration)
             confidence = math.prod(token.confidence for token in sounded)

@@ -21,7 +21,7 @@ _STRIDE = SUBSAMPLING // 2  # a window's frames in one of the encoder's
 _LONGEST = 20 * FRAME_RATE  # frames
 _PAUSE = 12  # frames that are kept of a pause: enough to punctuate by
 _SKIPPED = 20  # frames of clear speech between two words; less is a breath or a drawn-out sound
-_LAG = 0  # frames by which tokens come after the sound, against a forced aligner
+_LAG = 2  # frames by which a word's first token comes after its sound, against a forced aligner
 _ROUNDS = 3
 _SURE = 0.8  # mean confidence that words need, where the sound may be no speech at all
 
@@ -55,7 +55,7 @@ class ParakeetRecogniser:
         words, language = list[TimedWord](), request.language or "en"
         parts: Iterable[Window] = (part for window in windows for part in _shortened(window))
         for attempt in range(_ROUNDS):
-            segments = [self._encode(part) for part in parts if part.has_speech()]
+            segments = [self._encode(part, language) for part in parts if part.has_speech()]
             parts = again = []
             hypotheses = self.model.decode([segment.states for segment in segments])
             for segment, tokens in zip(segments, hypotheses, strict=True):
@@ -72,12 +72,12 @@ class ParakeetRecogniser:
                 again += _skipped(places, window)
         return Transcription(words, [])
 
-    def _encode(self, window: Window) -> _Segment:
+    def _encode(self, window: Window, language: str) -> _Segment:
         """Pauses are shortened first, which saves a sixth of the work on conversation."""
         quiet, kept = window.quiet(), np.ones(len(window), bool)
         for pause in runs(quiet):
             kept[pause][_PAUSE // 2 : -_PAUSE // 2] = False
-        states = self.model.encode(self.model.features(window[kept].audio()))
+        states = self.model.encode(self.model.features(window[kept].audio()), language == "en")
         return _Segment(window, quiet, np.flatnonzero(kept), states)
 
 
@@ -100,7 +100,7 @@ def _places(words: Sequence[TokenWord], segment: _Segment) -> Iterator[slice]:
     order = np.arange(len(words))
     starts = np.maximum.accumulate((starts - order).clip(0, max(0, count - len(words)))) + order
     for word, (start, limit) in zip(words, pairwise([*starts, count]), strict=True):
-        stop = min(limit, max(word.stop * _STRIDE - _LAG, start + 1))
+        stop = min(limit, max(word.stop * _STRIDE, start + 1))
         frames = segment.frames[min(start, count - 1) : stop]
         cuts = 1 + np.flatnonzero(np.diff(segment.window.clock[frames]) > 1)
         frames = max(np.split(frames, cuts), key=lambda part: (~segment.quiet[part]).sum())
