@@ -14,6 +14,8 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # The same weights are converted to several forms, and read by the reference implementations.
 os.environ.setdefault("LONGEAR_KEEP_DOWNLOADS", "1")
+# A tenth of the default recogniser. Tests of the default itself unset this.
+os.environ["LONGEAR_SPEECH_MODEL"] = "openai/whisper-base"
 # A tenth of the default reader, and no writer. Tests of what the models write choose their own.
 os.environ["LONGEAR_READER"] = "google/flan-t5-small"
 os.environ["LONGEAR_WRITER"] = "none"

@@ -12,7 +12,7 @@ from longear.models.whisper.model import FRAME_RATE, Whisper
 from longear.recording.aligning import align
 from longear.span import Span
 from longear.tracks.records import Utterance
-from longear.tracks.speech import ENGLISH_MODEL, forced_alignment
+from longear.tracks.speech import BASE_MODEL, forced_alignment
 from longear.tracks.speech.matching import letters_of, pinned, spread
 from longear.tracks.speech.windows import framed
 from scripts import utterance
@@ -64,7 +64,7 @@ def test_chinese_is_aligned_character_by_character():
 
     text = "你好。我们明天下午开会。今天的天气很好。谢谢大家。"
     given = Utterance(0.8, whole.end - 1, text, "zh", ())
-    (found,) = forced_alignment.align([given], (), listen, Whisper(ENGLISH_MODEL), whole)
+    (found,) = forced_alignment.align([given], (), listen, Whisper(BASE_MODEL), whole)
     loud = np.flatnonzero(abs(samples) > 0.02)[[0, -1]] / audio.RATE
     assert (found.start, found.end) == pytest.approx(tuple(loud), abs=0.3)
     assert len(found.words) == 21

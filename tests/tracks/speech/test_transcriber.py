@@ -6,7 +6,7 @@ import pytest
 from longear import audio
 from longear.audio import RATE
 from longear.models.whisper.model import Whisper
-from longear.tracks.speech import ENGLISH_MODEL, PARAKEET, SpeechSettings, recognisers, transcriber
+from longear.tracks.speech import BASE_MODEL, PARAKEET, SpeechSettings, recognisers, transcriber
 from longear.tracks.speech.windows import framed
 
 
@@ -41,4 +41,4 @@ def test_scraps_of_music_do_not_bring_in_the_larger_model(music, monkeypatch):
     window = framed(0, music, np.array([0.9, *[0.3] * 19]))
     assert window.has_speech()
     transcriber.Transcriber(SpeechSettings()).transcribe([window])
-    assert set(loaded) == {ENGLISH_MODEL, PARAKEET}
+    assert set(loaded) == {BASE_MODEL, PARAKEET}

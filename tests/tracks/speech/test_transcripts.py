@@ -16,7 +16,7 @@ from longear.errors import InputError
 from longear.models.parakeet.model import Parakeet
 from longear.span import Span
 from longear.tracks.records import DOUBTFUL
-from longear.tracks.speech import ENGLISH_MODEL, PARAKEET
+from longear.tracks.speech import BASE_MODEL, PARAKEET
 
 MANDARIN = Path(__file__).parents[2] / "data" / "mandarin.opus"
 
@@ -116,7 +116,7 @@ def test_each_utterance_keeps_its_own_language(hear, first, second):
     assert error(f"{first[1]} {second[1]}", [speech[0], speech[-1]]) < 0.15
 
 
-@pytest.mark.parametrize("model", [None, ENGLISH_MODEL])
+@pytest.mark.parametrize("model", [None, BASE_MODEL])
 def test_a_glossary_decides_the_spelling(hear, part, truth, model):
     samples = part(truth["sentences"][0])
     assert "WorkShop" not in hear(samples, speech_model=model)[0].text
@@ -126,7 +126,7 @@ def test_a_glossary_decides_the_spelling(hear, part, truth, model):
 
 def test_a_glossary_that_whisper_cannot_heed_is_refused(hear, first):
     with pytest.raises(InputError, match="glossary takes"):
-        hear(first[0], speech_model=ENGLISH_MODEL, glossary=[f"term{n}" for n in range(200)])
+        hear(first[0], speech_model=BASE_MODEL, glossary=[f"term{n}" for n in range(200)])
 
 
 def test_a_glossary_term_is_not_put_where_it_was_not_said(hear, first, second):

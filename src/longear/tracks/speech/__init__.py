@@ -15,7 +15,7 @@ PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
 PARAKEET_LANGUAGES = frozenset(
     "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()  # noqa: SIM905
 )
-ENGLISH_MODEL = "openai/whisper-base"
+BASE_MODEL = "openai/whisper-base"
 """It names languages, which Parakeet cannot, and aligns given texts."""
 # In Mandarin, base errs half as often again, and OpenAI's tables show that gap in other languages.
 MULTILINGUAL_MODEL = "openai/whisper-small"

@@ -13,7 +13,7 @@ from itertools import chain, tee
 
 from longear.models.whisper.model import Whisper
 from longear.tracks.speech import (
-    ENGLISH_MODEL,
+    BASE_MODEL,
     PARAKEET_LANGUAGES,
     SpeechSettings,
     default_models,
@@ -105,7 +105,7 @@ class Transcriber:
                 yield window[part], language
 
     def _identifier(self) -> Whisper:
-        recogniser = self._load(ENGLISH_MODEL)
+        recogniser = self._load(BASE_MODEL)
         assert isinstance(recogniser, WhisperRecogniser)
         return recogniser.model
 
