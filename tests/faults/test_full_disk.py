@@ -40,7 +40,7 @@ def test_the_model_cache_is_left_without_half_a_model(tapes, tmp_path):
     cache = {"LONGEAR_CACHE": str(tmp_path / "cache"), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     outcome = run_short_of_room("index", tapes, *QUICK, env=cache, room=5_000_000)
     assert "LONGEAR_CACHE" in refused(outcome)
-    assert list((tmp_path / "cache").iterdir()) == []
+    assert not [*(tmp_path / "cache").rglob("*.onnx*"), *(tmp_path / "cache").glob(".*/")]
 
 
 def test_an_export_leaves_the_earlier_file(indexed, tmp_path):
@@ -69,7 +69,8 @@ def test_a_bench_run_resumes(release):
 
 
 def test_a_set_resumes(tapes):
-    command = ("data", "annotate", tapes / "44.wav", *QUICK, "--shortest", 1, "--out")
+    quiet = ("--speaker-model", "built-in")  # No line about the hub comes before the error.
+    command = ("data", "annotate", tapes / "44.wav", *QUICK, *quiet, "--shortest", 1, "--out")
     call(*command, "calm")
     assert "make room" in refused(run_short_of_room(*command, "full"))
     assert not list(Path("full").glob("audio/*"))

@@ -104,7 +104,7 @@ def test_each_step_from_the_library_to_the_audio_takes_what_the_last_gave(
     passages = assistant.read("timeline", start=start, end=end, **TALK)
     assert len(passages) > 1 and span_in(passages[0]).start == span_in(f"{start}-{end}").start
 
-    start, end = next(line for line in passages if "jars" in line).split()[0].split("-")
+    start, end = next(line for line in passages if span_in(line).covers(95)).split()[0].split("-")
     said = span_in(
         next(s for s in assistant.read("transcript", start=start, end=end, **TALK) if "jars" in s)
     )

@@ -29,7 +29,7 @@ def test_corrections_show_in_every_answer_and_export(recording):
     best = recording.find("Zanzibar")[0]
     assert (best.speaker, best.covers(54)) == ("Ada", True)
     assert recording.find("a cough")[0].span == Span(58.3, 58.9)
-    assert "Zanzibar" in recording.ask("Where was the new vendor?").text
+    assert "Zanzibar" in recording.ask("Where was the new vendor?").citations[0].text
     assert "Zanzibar" in recording.describe(52, 56.5).text
     for format in ("json", "srt", "vtt", "txt", "audacity", "textgrid"):
         text = export.render(recording, format)

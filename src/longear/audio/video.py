@@ -104,7 +104,7 @@ def _frames(
     path: Path, container: InputContainer, stream: av.VideoStream, start: float
 ) -> Iterator[tuple[float, av.VideoFrame]]:
     """Frames with their playback times, from the one that shows at `start` or an earlier one."""
-    stream.thread_type = "AUTO"
+    stream.codec_context.thread_type = "AUTO"
     for run_up in (*(seconds for seconds in _RUN_UPS if seconds < start), math.inf):
         with suppress(av.FFmpegError):
             container.seek(int((max(start - run_up, -1) + origin(container)) * av.time_base))

@@ -135,10 +135,8 @@ class _Indexing:
 
         ledger = self._entry.arrays("frames", self._heard)
         count = math.ceil(self._whole.end / BLOCK_SECONDS)
-        try:
-            return _joined((ledger.get(str(number)) for number in range(count)), count)
-        except LookupError:
-            return _joined(self._listening().measure(), count)
+        stored = _joined((ledger.get(str(number)) for number in range(count)), count)
+        return stored or _joined(self._listening().measure(), count)
 
     def _speaker_model(self, latest: bool) -> Any:
         """The identity of the encoder that is wanted. Only `latest` may make this ask the hub."""
@@ -239,11 +237,11 @@ def _choices(settings: Mapping[str, Any], options: IndexOptions) -> str:
 
 
 def _joined(blocks: Iterable[Arrays | None], count: int) -> Arrays:
-    """Filled in block by block, so that hours of frames are never held twice."""
+    """Block by block, so that hours of frames are never held twice. Empty if one is lost."""
     joined, filled = Arrays(), Counter[str]()
     for block in blocks:
         if block is None:
-            raise LookupError
+            return {}
         for name, part in block.items():
             if name not in joined:  # No block is longer than the first.
                 joined[name] = np.empty((count * len(part), *part.shape[1:]), part.dtype)

@@ -41,7 +41,7 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4  # Failures arrive as exceptions.
-        # SpanPrior change with every decoded token, so plans for them would hoard memory.
+        # Shapes change with every decoded token, so plans for them would hoard memory.
         options.enable_mem_pattern = False
         options.add_session_config_entry("session.use_env_allocators", "1")
         # Idle threads that spin would take the cores of the models running beside this one.

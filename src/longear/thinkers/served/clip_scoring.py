@@ -24,7 +24,7 @@ NEIGHBOUR = 10.0  # seconds: a finer step, since a neighbour only moves an edge
 SHORTEST = 2.0  # seconds: a model can judge no less
 GROWN = 3  # how many of the best runs grow
 YES = 0.5
-TOUCHING = 1e-3  # seconds
+TOUCHING = 0.5  # seconds: the clips of neighbouring sentences leave out the pause between them
 
 Verdicts = Mapping[Span, float]
 """For each clip that was judged, the probability of "yes"."""
