@@ -14,6 +14,7 @@ from longear import audio
 from longear.audio import RATE
 from longear.errors import InputError
 from longear.models.parakeet.model import Parakeet
+from longear.models.parakeet.words import continued, words_of
 from longear.span import Span
 from longear.tracks.records import DOUBTFUL
 from longear.tracks.speech import BASE_MODEL, PARAKEET
@@ -164,3 +165,17 @@ def test_words_in_noise_are_less_sure(hear, first):
 def test_parakeet_refuses_a_language_that_it_lacks(hear, first):
     with pytest.raises(InputError, match="no language 'zh'"):
         hear(first[0], speech_model=PARAKEET, language="zh")
+
+
+@pytest.mark.parametrize(("place", "written"), [(0, "The"), (3, "because")])
+def test_a_segment_opens_with_a_capital_only_where_a_sentence_does(part, truth, place, written):
+    """The second sentence's words from `place` on are taken as a segment, in either case."""
+    at = next(n for n, said in enumerate(truth["sentences"]) if "launch slipped" in said["text"])
+    model = Parakeet(PARAKEET)
+    states = [model.encode(model.features(part(s))) for s in truth["sentences"][at - 1 : at + 1]]
+    earlier, tokens = model.decode(states)
+    words = words_of(model, tokens)
+    before = [*earlier, *(token for word in words[:place] for token in word.tokens)]
+    for text in (written.lower(), written.title()):
+        given = [words[place]._replace(text=text), *words[place + 1 :]]
+        assert continued(model, states[1], given, before)[0].text == written

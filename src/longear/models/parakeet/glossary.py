@@ -12,12 +12,11 @@ from rapidfuzz import fuzz, process
 
 from longear.models.arrays import Array
 from longear.models.parakeet.model import Parakeet
-from longear.models.parakeet.words import TokenWord
+from longear.models.parakeet.words import CONTEXT, TokenWord
 
 _ALIKE = 60  # percent of letters in common, under which a term is not worth scoring
 _SHORTEST = 0.7  # of the letters of the term, or of the words, whichever has more
 _EXTRA_WORDS = 2  # An unknown name is often heard as several short words.
-_CONTEXT = 6  # tokens
 # How much less likely a term may be than the model's own words. A spelling that the model has never
 # seen costs more the longer it is, while a short term is easily mistaken for an ordinary word.
 _NATS_A_LETTER, _MOST_NATS = 1.5, 15.0
@@ -70,7 +69,7 @@ def _tried(
     unheard = len(old) > 1 or not term[1:].islower()
     if said == term or (_letters(said) == _letters(term) and unheard):
         return allowed, new
-    before = [token.id for word in words[: run.start] for token in word.tokens][-_CONTEXT:]
+    before = [token.id for word in words[: run.start] for token in word.tokens][-CONTEXT:]
     end = words[run.stop].first if run.stop < len(words) else len(states)
     part = states[old[0].first : max(end, old[0].first + 1)]
     theirs = model.likelihood(part, before, [token.id for word in old for token in word.tokens])

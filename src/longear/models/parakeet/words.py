@@ -4,7 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from longear.models.arrays import Array
 from longear.models.parakeet.model import Parakeet, Token
+
+CONTEXT = 6  # tokens that a word is scored after
 
 _SPACE = "▁"
 
@@ -40,3 +43,20 @@ def words_of(model: Parakeet, tokens: Sequence[Token]) -> list[TokenWord]:
             last = words.pop()
             words.append(last._replace(text=f"{last.text} {text}", tokens=[*last.tokens, *group]))
     return words
+
+
+def continued(
+    model: Parakeet, states: Array, words: Sequence[TokenWord], before: Sequence[Token]
+) -> list[TokenWord]:
+    """`words`, the first with or without a capital, as is likelier after the tokens `before`.
+
+    A segment is decoded as if it opened a sentence, since the model invents words when it is
+    given the last segment's to go on from.
+    """
+    first, context = words[0], [token.id for token in before[-CONTEXT:]]
+    part = states[first.first : max(words[1].first, first.first + 1) if words[1:] else len(states)]
+    text = max(
+        (first.text, first.text[0].swapcase() + first.text[1:]),
+        key=lambda text: model.likelihood(part, context, model.tokenizer.encode(text).ids),
+    )
+    return [first._replace(text=text), *words[1:]]

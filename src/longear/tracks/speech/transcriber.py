@@ -54,10 +54,12 @@ class Transcriber:
         opening = first[first.near(first.spoken())][:_OPENING]
         language = languages.identify(self._identifier(), opening)
         if language == "en":
-            return sorted(self._in_english(windows))
-        if language in PARAKEET_LANGUAGES:
-            return sorted(self._by_language(self._divided(windows, language)))
-        return sorted(self._by_language((window, language) for window in windows))
+            words = self._in_english(windows)
+        elif language in PARAKEET_LANGUAGES:
+            words = self._by_language(self._divided(windows, language))
+        else:
+            words = self._by_language((window, language) for window in windows)
+        return doubts.relabelled(sorted(words))
 
     def _in_english(self, windows: Iterable[Window]) -> list[TimedWord]:
         windows, again = tee(windows)

@@ -10,7 +10,7 @@ from longear.errors import InputError
 from longear.models.arrays import Array
 from longear.models.parakeet.glossary import respell
 from longear.models.parakeet.model import SUBSAMPLING, Parakeet
-from longear.models.parakeet.words import TokenWord, words_of
+from longear.models.parakeet.words import TokenWord, continued, words_of
 from longear.tracks.runs import runs
 from longear.tracks.speech import PARAKEET_LANGUAGES
 from longear.tracks.speech.recognisers import Request, TimedWord, Transcription
@@ -58,8 +58,12 @@ class ParakeetRecogniser:
             segments = [self._encode(part, language) for part in parts if part.has_speech()]
             parts = again = []
             hypotheses = self.model.decode([segment.states for segment in segments])
-            for segment, tokens in zip(segments, hypotheses, strict=True):
+            for segment, (before, tokens) in zip(
+                segments, pairwise([[], *hypotheses]), strict=True
+            ):
                 found, window = words_of(self.model, tokens), segment.window
+                if found and before and not attempt:
+                    found = continued(self.model, segment.states, found, before)
                 if found and request.glossary:
                     found = respell(self.model, segment.states, found, request.glossary)
                 places = list(_places(found, segment))
