@@ -1,4 +1,4 @@
-"""The figures of docs/review.md: what the checks catch, and the page's speed on a long queue.
+"""The figures of docs/measurements.md: what the checks catch, and the page's speed on a long queue.
 
 python scripts/measure/review.py checks SCENES
 python scripts/measure/review.py speed [--labels 20000]

@@ -54,6 +54,9 @@ def test_a_run_resumes_after_a_kill_and_only_with_its_own_settings(
         bench(*arguments, "--no-cropping")
     bench(*arguments, "--no-cropping", "--fresh")
     assert len(asked) == 4
+    monkeypatch.setattr("longear.bench.run_folder.version", lambda package: "99")
+    with pytest.raises(InputError, match=r"whose longear was.*--fresh"):
+        bench(*arguments, "--no-cropping")
 
 
 def test_starting_again_leaves_none_of_the_earlier_run_s_answers(

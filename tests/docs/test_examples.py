@@ -19,7 +19,6 @@ NOT_RUN = {
     r"python3 -m venv |(\.venv/bin/)?pip install ": "installs packages",
     r"\.venv/bin/pytest": "is this test run",
     r"python scripts/measure/": "a measurement: it needs the scenes, or minutes",
-    r"longear index ten-hours": "a measurement: it needs ten hours of audio",
     r"python (-m )?scripts[./]fit\b": "fits or validates shipped weights, on the clips or on talk",
     r"for package |apt-get |mkdir -p packages|dpkg |done$|find packages ": "fetches training audio",
     r"ray start |longear .* --ray ": "needs several machines; tests/cluster runs it on one",

@@ -7,12 +7,15 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import longear
 from longear import audio
+from longear.cli import app
 from longear.errors import StoreError
 from longear.export.document import plain
 from longear.jobs import no_progress
+from longear.library import indexing
 from longear.recording.reidentification import reidentify
 from longear.store import SCHEMA_VERSION, Index, database
 
@@ -59,6 +62,18 @@ def test_a_recording_of_every_version_is_known_again_in_other_bytes(version, hom
     audio.write(audio.read(AUDIO), converted := tmp_path / "converted.flac")
     reidentify(entry := Index().entry(converted), {}, no_progress)
     assert [[c.kind, c.new] for c in entry.corrections()] == expected_of(version)["corrections"]
+
+
+def test_a_released_transcript_is_kept_until_index_is_run_and_the_list_says_so(home):
+    def is_noted():
+        return "earlier version" in CliRunner().invoke(app, ["list"]).stderr
+
+    install(2, home)
+    stored = longear.open(AUDIO).speech
+    list(indexing.index([AUDIO], upgrade=False))  # as the page and the MCP server do
+    assert longear.open(AUDIO).speech == stored and is_noted()
+    list(indexing.index([AUDIO]))
+    assert longear.open(AUDIO).speech != stored and not is_noted()
 
 
 def test_the_corrections_in_a_damaged_index_of_version_2_are_rescued(home):

@@ -32,11 +32,16 @@ def opened(folder: Path, about: Record, fresh: bool) -> Iterator[Journal]:
         if not (fresh or resume) and results.is_file() and results.stat().st_size:
             raise InputError(f"{results} is not a run's; choose another --out")
         for _, earlier in record_io.records(folder / SETTINGS, []) if resume else ():
-            require_same(folder, (earlier or {}).get("settings", {}), about["settings"])
+            require_same(folder, _system(earlier or {}), _system(about))
         # Before the settings, so that a kill never leaves one run's rows under another's name.
         journal = Journal(results, resume)
         record_io.write_text(folder / SETTINGS, record_io.line_of(about))
         yield journal
+
+
+def _system(about: Record) -> Record:
+    """What must not change within a run: another version of longear answers otherwise."""
+    return {**about.get("settings", {}), "longear": about.get("versions", {}).get("longear")}
 
 
 def versions() -> Record:

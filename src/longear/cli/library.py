@@ -42,6 +42,16 @@ def list_recordings(
     )
     totals = ", ".join(f"{count:,} {state}" for state, count in states.items())
     note(f"{totals}; {hours:,.2f} hours" if listings else "No recordings.", None)
+    _note_superseded(listings)
+
+
+def _note_superseded(listings: Sequence["Listing"]) -> None:
+    from longear.indexing.pipeline import is_superseded
+    from longear.store import Index
+
+    index, indexed = Index(), (each for each in listings if each.searchable)
+    if count := sum(is_superseded(index.known(each.path, each.id or "")) for each in indexed):
+        note(f"An earlier version transcribed {count:,}; longear index brings them up to date.")
 
 
 def forget(

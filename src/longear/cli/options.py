@@ -23,7 +23,7 @@ Ray = Annotated[
 ShowTrace = Annotated[bool, typer.Option("--trace", help="Also show the steps that led to it.")]
 
 HEARING: Flags = {
-    "speech_model": (str, "NAME", "A Whisper checkpoint on the hub, or a folder."),
+    "speech_model": (str, "NAME", "A Parakeet or Whisper checkpoint: on the hub, or a folder."),
     "language": (str, "CODE", "The spoken language, such as en or zh. Detected by default."),
     "glossary": (str, "TERMS", "Names to spell as given: a list with commas, or a text file."),
     "script": (str, "NAME", "Write Chinese in simplified or traditional characters."),

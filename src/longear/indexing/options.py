@@ -8,7 +8,7 @@ SCRIPTS = ("simplified", "traditional")
 @dataclass(frozen=True, kw_only=True)
 class IndexOptions:
     speech_model: str | None = None
-    """A Whisper checkpoint: its name on the hub, or a folder."""
+    """A Parakeet or Whisper checkpoint: its name on the hub, or a folder."""
     language: str | None = None
     """The spoken language's code. By default each utterance's own is detected."""
     glossary: tuple[str, ...] | None = None

@@ -66,6 +66,11 @@ def is_current(entry: Entry, options: IndexOptions, latest: bool = False) -> boo
     )
 
 
+def is_superseded(entry: Entry) -> bool:
+    """Whether the transcript is an earlier release's, which only `index` with `latest` replaces."""
+    return bool((entry.settings("transcript") or {}).get("version", 0) < speech.VERSION)
+
+
 def frames(entry: Entry, options: IndexOptions, progress: Progress = no_progress) -> Arrays:
     """What was measured frame by frame, over the whole of an indexed recording."""
     return _Indexing(entry, options, progress).frames

@@ -57,6 +57,7 @@ class Totals:
 class _File:
     path: Path
     options: Mapping[str, Any]
+    upgrade: bool
 
 
 def index(
@@ -64,15 +65,17 @@ def index(
     options: Mapping[str, Any] | None = None,
     progress: jobs.Progress = jobs.no_progress,
     ray: str | None = None,
+    upgrade: bool = True,
 ) -> Iterator[Report]:
     """Index files and folders, with a report as each file is finished.
 
     `options` are those of `longear.open`. `ray` is the address of a cluster to do the work.
+    Without `upgrade`, tracks that earlier default models made are kept.
     """
     options = options or {}
     Options.of(options)  # A bad option is refused once, and not for every file.
     workers = remote.workers(ray, options)
-    files = [_File(path, options) for path in _walk(paths)]
+    files = [_File(path, options, upgrade) for path in _walk(paths)]
     store, reports, keys = Index(), dict[str, Report](), dict[Path, str]()
 
     def keyed() -> Iterator[tuple[str, _File]]:
@@ -115,7 +118,7 @@ def _look_up(store: Index, file: _File) -> tuple[str, Report | None]:
     except Exception as error:
         return str(file.path), _failure(file, error)
     chosen = Options.of(file.options, entry.options)
-    summary = stored_summary(entry) if pipeline.is_current(entry, chosen, latest=True) else None
+    summary = stored_summary(entry) if pipeline.is_current(entry, chosen, file.upgrade) else None
     if summary:
         entry.remember(chosen.to_remember())
     return entry.digest, Report(file.path, "done", summary) if summary else None
@@ -129,7 +132,8 @@ def _index(file: _File, progress: jobs.Progress = jobs.no_progress) -> Report:
 
     recording = open(file.path, progress=tell, **file.options)
     with pipeline.alone(recording.entry, tell):  # so that it is not forgotten meanwhile
-        pipeline.index(recording.entry, recording.options, tell, latest=True)
+        if file.upgrade:
+            pipeline.index(recording.entry, recording.options, tell, latest=True)
         recording.prepare(tell)
         return Report(file.path, "new" if recording.entry.changed else "done", summarise(recording))
 

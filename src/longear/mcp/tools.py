@@ -22,7 +22,7 @@ from longear.span import Span, format_time, parse_time
 from longear.thinkers.factory import thinker_maker
 from longear.tracks.records import Tracks
 
-LONGEST_CROP = 60  # seconds: 2.6 MB once it is encoded for the protocol
+LONGEST_CROP = 60  # seconds, which as MP3 fit in the 1 MB that some clients allow a result
 LONGEST_ZOOM = 1200  # seconds captioned in one call, which is about a page
 MATCHES = 10  # on a page
 _QUOTED = 400  # characters of a match; the transcript has the rest

@@ -63,7 +63,7 @@ class Indexer:
         try:
             with self._turn:  # An assistant may name ten files at once, at a gigabyte each.
                 work.stage = "starting"
-                reports = list(indexing.index(paths, self._options, work.advance))
+                reports = list(indexing.index(paths, self._options, work.advance, upgrade=False))
             if all(report.error for report in reports):
                 work.error = reports[0].error
         except Exception as error:

@@ -11,15 +11,8 @@ from longear.recording.recording import Recording
 from longear.span import Span
 from longear.tracks import sounds
 from longear.tracks.records import Utterance, Word
-from longear.tracks.speech import forced_alignment
+from longear.tracks.speech import BASE_MODEL, forced_alignment
 from longear.tracks.speech.windows import Window, framed
-
-# Following a text is easier than finding it, so this small model does for every language.
-ALIGNER = "openai/whisper-base"
-
-
-def aligner_of(recording: Recording) -> str:
-    return ALIGNER
 
 
 def align(
@@ -44,6 +37,7 @@ def align(
 
     if heard is None:
         heard = [word for utterance in recording.speech for word in utterance.words]
-    model = Whisper(ALIGNER, options.threads or jobs.cores(), options.device or "cpu")
+    # Following a text is easier than finding it, so this small model does for every language.
+    model = Whisper(BASE_MODEL, options.threads or jobs.cores(), options.device or "cpu")
     whole = Span(0, recording.duration)
     return forced_alignment.align(sentences, heard, listen, model, whole, progress)

@@ -25,7 +25,7 @@ from longear.recording.reidentification import reidentify
 from longear.store import SCHEMA_VERSION, Entry, Index, transfer
 
 # What changes results, and so goes to the workers. Keys to servers never do.
-_SETTINGS = ("LONGEAR_READER", "LONGEAR_WRITER")
+_SETTINGS = ("LONGEAR_SPEECH_MODEL", "LONGEAR_READER", "LONGEAR_WRITER")
 
 
 def workers(ray: str | None, options: Mapping[str, Any]) -> jobs.Workers:

@@ -63,7 +63,7 @@ def _index(path: Path, options: dict[str, Any], send: Callable[..., None]) -> st
         send(label=label.removeprefix(f"{path.name} "), done=done, total=total)
 
     try:
-        (report,) = index([path], options, progress)
+        (report,) = index([path], options, progress, upgrade=False)
         error = report.error
     except LongearError as fatal:
         error = fatal

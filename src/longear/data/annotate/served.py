@@ -12,12 +12,13 @@ from longear.data.records import Annotation, Language, Provenance, Sentence
 from longear.data.wording import prompt
 from longear.jobs import Progress
 from longear.models.chat import ChatModel
-from longear.recording.aligning import align, aligner_of
+from longear.recording.aligning import align
 from longear.recording.recording import Recording
 from longear.span import Span, format_time
 from longear.thinkers.served.clips import long_audio
 from longear.tracks.labels import labels
 from longear.tracks.records import Utterance
+from longear.tracks.speech import BASE_MODEL
 
 # Some servers cut a clip to 30 s and say nothing, so a chunk's sentences must fill at least this
 # share of the time in which speech was indexed there.
@@ -52,7 +53,7 @@ def from_model(
     notes = joined(spans, server.map(hear, spans))
     speech = _aligned(recording, notes)
     makers = dict.fromkeys(("speech", *notes.sounds), Provenance("model", server.model, seed))
-    makers["alignment"] = Provenance("model", aligner_of(recording))
+    makers["alignment"] = Provenance("model", BASE_MODEL)
     annotation = replace(
         blank,
         speech=speech,

@@ -1,4 +1,4 @@
-"""Whisper with BM25 over 30 s chunks. Its captions are the raw transcript."""
+"""BM25 over 30 s chunks of the transcript. Its captions are the raw transcript."""
 
 from functools import cached_property
 

@@ -1,5 +1,6 @@
 """Parakeet: decode short segments into timed words, and decode again the speech that it skips."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,6 +24,7 @@ _PAUSE = 12  # frames that are kept of a pause: enough to punctuate by
 _SKIPPED = 20  # frames of clear speech between two words; less is a breath or a drawn-out sound
 _LAG = 2  # frames by which a word's first token comes after its sound, against a forced aligner
 _ROUNDS = 3
+_FULL_STOP = re.compile(r"(?<=\w\w)\.$")  # and not the last dot of "U.S."
 _SURE = 0.8  # mean confidence that words need, where the sound may be no speech at all
 
 
@@ -64,6 +66,8 @@ class ParakeetRecogniser:
                 found, window = words_of(self.model, tokens), segment.window
                 if found and before and not attempt:
                     found = continued(self.model, segment.states, found, before)
+                    if words and found[0].text[0].islower():  # The sentence goes on after all.
+                        words[-1] = words[-1]._replace(text=_FULL_STOP.sub("", words[-1].text))
                 if found and request.glossary:
                     found = respell(self.model, segment.states, found, request.glossary)
                 places = list(_places(found, segment))
