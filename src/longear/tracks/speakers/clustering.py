@@ -21,6 +21,8 @@ WANDERING, LONG = 0.17, 120.0
 # People seldom finish each other's sentences. The limit grows by this much times the share of a
 # cluster's links, from one segment of a sentence to the next, that lead to the other cluster.
 LINKED = 4.0
+# Two people under one name mislead more than one under two. So the last merge has a lower limit.
+LAST = 0.85
 # A word or two says as much about the word as about the voice, and a thousand "okay"s would pass
 # for a person. Segments of fewer seconds than this only join speakers found without them.
 SHORTEST = 0.7
@@ -88,9 +90,9 @@ def _merge(rows: Clusters, links: Array, fewest: int, limit: float) -> Array:
 
     costs = costs_of(slice(None))
     np.fill_diagonal(costs, np.inf)
-    for _ in range(len(rows) - fewest):
+    for left in range(len(rows), fewest, -1):
         kept, gone = divmod(int(costs.argmin()), len(rows))
-        if costs[kept, gone] > limit:
+        if costs[kept, gone] > limit * (LAST if left == 2 else 1):
             break
         groups[groups == gone] = kept
         for values in (sums.voice, sums.channels, sums.seconds, linked, shared, shared.T):

@@ -36,7 +36,8 @@ def label(
         path = np.unique(best_path(-misfit, changes), return_inverse=True)[1]
         if count and path.max() < speakers.max():
             break  # The path would lose one of the speakers who are known to be there.
-        speakers = path if count else cluster(rows.pooled(path), path[links], None)[path]
+        # The path has weighed the links, so one that it cut says nothing against the cut.
+        speakers = path if count else cluster(rows.pooled(path), links[:0], None)[path]
     firsts = np.unique(speakers, return_index=True)[1]
     numbered: Array = firsts.argsort().argsort()[speakers]
     return numbered

@@ -67,7 +67,7 @@ class ParakeetRecogniser:
                 if found and before and not attempt:
                     found = continued(self.model, segment.states, found, before)
                     if words and found[0].text[0].islower():  # The sentence goes on after all.
-                        words[-1] = words[-1]._replace(text=_FULL_STOP.sub("", words[-1].text))
+                        words[-1] = words[-1]._replace(text=_FULL_STOP.sub(",", words[-1].text))
                 if found and request.glossary:
                     found = respell(self.model, segment.states, found, request.glossary)
                 places = list(_places(found, segment))
