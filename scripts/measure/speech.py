@@ -28,6 +28,7 @@ from longear.models import hub
 from longear.tracks.hesitations import verbatim
 
 BASE = "openai/whisper-base"
+EDITED = "townhall"  # Its text leaves repeats out, so added words are no errors.
 
 
 def timed(command):
@@ -125,6 +126,7 @@ def main():
                 for truth, (text, _), language in zip(truths, heard, languages, strict=True)
             ]
             *wrong, length = np.sum(counts, 0)
+            wrong = wrong[:2] if name.startswith(EDITED) else wrong
             error = f"{100 * sum(wrong) / length:.1f}" if length else ""
             edges = f"{1000 * edge_error(marks, heard[0][1]):.0f}" if marks else ""
             speed = results["peer"][1] / seconds

@@ -41,6 +41,34 @@ _DECIMAL = (
 )
 
 
+_NUMBER_WORDS = {
+    *SMALL,
+    *TENS,
+    *_LARGE,
+    *_WORDS["ordinals"].split(),
+    "hundred",
+    "zero",
+    "oh",
+    "point",
+}
+
+
+def continues(before: str, word: str) -> bool:
+    """Whether those two English words may belong to one number, or to one series of digits."""
+    if word == "and" or before == "a":
+        return (before if word == "and" else word) in ("hundred", *_LARGE)
+    parts = [*before.split("-"), *word.split("-")]
+    return all(part in _NUMBER_WORDS for part in parts[before == "and" :])
+
+
+def as_one_amount(words: str) -> str:
+    """The figures of English `words`, if any. "A thousand" and millions read best as words."""
+    words = words.lower()
+    if not re.fullmatch(_SPELLED, words) or re.fullmatch(r"a \w+|.*illion.*", words):
+        return ""
+    return f"{value(words):,}" if value(words) >= 10_000 else str(value(words))
+
+
 def all_in_figures(text: str) -> str:
     """Lower-case `text` with every number in bare figures, for matching one spelling to another."""
     text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))|(?<=\d)\.00(?!\d)", "", text)

@@ -8,7 +8,6 @@ from scripts import read_out, reasoner, utterance
     ("question", "words", "cited"),
     [
         ("How many times does a crow caw?", "3 times, at 00:36, 01:42 and 02:53", 3),
-        ("How often is there applause?", "0 times", 0),
         ("How many times are the hives mentioned?", "3 times", 3),
         ("How many times is the word bees said?", "5 times", 5),
         ("How many times is the word bee said?", "0 times", 0),
@@ -31,7 +30,6 @@ from scripts import read_out, reasoner, utterance
         ("Which comes first, the bicycle trip or the bees?", "bees", 2),
         ("2分30秒在说什么", "nine hundred miles", 1),
         ("Is there any music?", "Yes", 2),
-        ("Does a phone ring?", "No", 0),
         ("乌鸦叫了几次？", "3 次", 3),
         ("关门声之后说了什么？", "Let us talk", 1),
     ],
@@ -149,6 +147,15 @@ def test_a_word_is_counted_each_time_that_a_sentence_has_it():
 def test_a_sound_that_cannot_be_detected_is_not_denied(podcast, question):
     answer = podcast.ask(question)
     assert not answer.settled and "no detector" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "opening"),
+    [("How often is there applause?", "0 times"), ("Does a phone ring?", "No")],
+)
+def test_that_no_brief_sound_was_detected_settles_nothing(podcast, question, opening):
+    answer = podcast.ask(question)
+    assert answer.text.startswith(opening) and not answer.settled
 
 
 def test_a_sound_that_was_not_heard_is_not_answered_with_another(podcast):

@@ -47,7 +47,15 @@ class Answerer:
             return None
         cited = dict.fromkeys(c for reply in replies for c in reply.citations if c.duration)
         text = self._say("space").join(dict.fromkeys(reply.text for reply in replies))
-        return Reply(text, None, tuple(cited), all(reply.settled for reply in replies))
+        settled = all(reply.settled for reply in replies)
+        return Reply(text, None, tuple(cited), settled and not any(map(self._may_be_missed, asks)))
+
+    def _may_be_missed(self, ask: Ask) -> bool:
+        """The detector misses about half of brief sounds, so finding none settles nothing."""
+        sound = ask.plan.target
+        if not isinstance(sound, Sound) or self.facts.hears(sound):
+            return False
+        return all(label(name).track == "sounds" for name in sound.labels)
 
     def _undetectable(self, plan: Plan) -> Reply | None:
         for sound in (target for target in plan.targets() if isinstance(target, Sound)):

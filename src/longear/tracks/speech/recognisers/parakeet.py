@@ -14,6 +14,7 @@ from longear.models.parakeet.model import SUBSAMPLING, Parakeet
 from longear.models.parakeet.words import TokenWord, continued, words_of
 from longear.tracks.runs import runs
 from longear.tracks.speech import PARAKEET_LANGUAGES
+from longear.tracks.speech.figures import with_figures
 from longear.tracks.speech.recognisers import Request, TimedWord, Transcription
 from longear.tracks.speech.windows import CERTAIN_SPEECH, CLEAR_SPEECH, FRAME_RATE, Window
 
@@ -78,7 +79,7 @@ class ParakeetRecogniser:
                     for word, place in zip(found, places, strict=True)
                 )
                 again += _skipped(places, window)
-        return Transcription(words, [])
+        return Transcription(list(with_figures(sorted(words))) if language == "en" else words, [])
 
     def _encode(self, window: Window, language: str) -> _Segment:
         """Pauses are shortened first, which saves a sixth of the work on conversation."""
