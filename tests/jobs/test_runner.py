@@ -56,3 +56,16 @@ def test_a_rescued_item_is_yielded_but_not_finished(workers):
     results = jobs.run(keyed([2, 0, 4]), lambda n: 8 / n, ledger, workers, rescue=lambda *_: "no")
     assert list(results) == [(2, 4), (0, "no"), (4, 2)]
     assert ledger == {"2": 4, "4": 2}
+
+
+def test_brief_items_run_side_by_side_and_a_long_one_here_before_the_next_is_drawn():
+    both, drawn, caller = threading.Barrier(2, timeout=30), [], threading.current_thread()
+
+    def work(number):
+        if number < 2:
+            both.wait()
+        return threading.current_thread() is caller
+
+    items = keyed(drawn.append(number) or number for number in range(4))
+    results = jobs.run(items, work, {}, jobs.BriefOnThreads(2, lambda number: number < 2))
+    assert list(islice(results, 3)) == [(0, False), (1, False), (2, True)] and drawn == [0, 1, 2]

@@ -56,6 +56,22 @@ class Threads(Workers):
         self._pool.shutdown(cancel_futures=True)
 
 
+class BriefOnThreads(Threads):
+    """Brief items run side by side. Any other runs as with `HERE`, and has the cores to itself."""
+
+    def __init__(self, count: int, is_brief: Callable[[Any], bool]) -> None:
+        super().__init__(count)
+        self._is_brief, self._ahead = is_brief, 0
+
+    @property
+    def ahead(self) -> int:
+        return self._ahead
+
+    def submit(self, work: Callable[[Any], Any], item: Any, /) -> Future[Any]:
+        self._ahead = self._count if self._is_brief(item) else 0
+        return super().submit(work, item) if self._ahead else HERE.submit(work, item)
+
+
 def cores() -> int:
     """How many processors this process may use."""
     if hasattr(os, "sched_getaffinity"):

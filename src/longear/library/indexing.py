@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -20,6 +21,8 @@ from longear.store.versions import Versions
 
 # Every other file would fail in the same way.
 _FATAL = (ClusterError, ModelError, StoreError)
+_BRIEF = 120.0  # seconds, under which one recording cannot keep the cores busy
+_MOST_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class _File:
     path: Path
     options: Mapping[str, Any]
     upgrade: bool
+    brief: bool = False
+    """It is indexed beside others, and so shows no progress of its own."""
 
 
 def index(
@@ -73,9 +78,12 @@ def index(
     Without `upgrade`, tracks that earlier default models made are kept.
     """
     options = options or {}
-    Options.of(options)  # A bad option is refused once, and not for every file.
+    chosen = Options.of(options)  # A bad option is refused once, and not for every file.
     workers = remote.workers(ray, options)
     files = [_File(path, options, upgrade) for path in _walk(paths)]
+    at_once = min(chosen.threads or jobs.cores(), len(files), _MOST_AT_ONCE) if ray is None else 1
+    if at_once > 1:
+        workers = jobs.BriefOnThreads(at_once, attrgetter("brief"))
     store, reports, keys = Index(), dict[str, Report](), dict[Path, str]()
 
     def keyed() -> Iterator[tuple[str, _File]]:
@@ -83,11 +91,12 @@ def index(
             keys[file.path], report = _look_up(store, file)
             if report:
                 reports[keys[file.path]] = report
-            yield keys[file.path], file
+            brief = at_once > 1 and not report and _is_brief(file.path)
+            yield keys[file.path], replace(file, brief=brief)
 
     # A callback cannot travel to a worker.
     work = partial(_index, progress=progress) if ray is None else _index
-    finished = jobs.run(keyed(), work, reports, workers, ordered=False, rescue=_failure)
+    finished = jobs.run(keyed(), work, reports, workers, ordered=ray is None, rescue=_failure)
     heard: set[str] = set()
     for number, (file, report) in enumerate(finished, 1):
         if report.state == "new" and keys[file.path] in heard:  # a copy, sent at the same time
@@ -98,7 +107,7 @@ def index(
             entry = store.known(file.path, keys[file.path])
             report = replace(report, stranded=len(Versions(entry).unapplied()))
         yield replace(report, path=file.path)
-        if ray and report.state == "new":
+        if (ray or file.brief) and report.state == "new":
             progress("Files", number, len(files))
 
 
@@ -106,6 +115,15 @@ def _walk(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """Each path, or a folder's media files, once. A folder that has none is given as it is."""
     found = (file for path in map(Path, paths) for file in list(media_files(path)) or [path])
     return list({os.path.abspath(file): file for file in found}.values())  # noqa: PTH100
+
+
+def _is_brief(path: Path) -> bool:
+    from longear.audio import Source
+
+    try:
+        return 0 < Source(path).estimated_duration < _BRIEF
+    except AudioError:  # Indexing it will say so.
+        return False
 
 
 def _look_up(store: Index, file: _File) -> tuple[str, Report | None]:
@@ -128,7 +146,8 @@ def _index(file: _File, progress: jobs.Progress = jobs.no_progress) -> Report:
     from longear.recording.recording import open
 
     def tell(label: str, done: float, total: float) -> None:
-        progress(f"{file.path.name} {label}", done, total)
+        if not file.brief:
+            progress(f"{file.path.name} {label}", done, total)
 
     recording = open(file.path, progress=tell, **file.options)
     with pipeline.alone(recording.entry, tell):  # so that it is not forgotten meanwhile

@@ -5,7 +5,6 @@ time. So a batch that opens in English is taken for English, and Whisper is aske
 stretches whose words give cause for doubt.
 """
 
-import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -37,7 +36,6 @@ class Transcriber:
         self._threads, self._device = threads, device
         self._request = Request(settings.language, settings.glossary)
         self._main, self._other = (settings.model,) * 2 if settings.model else default_models()
-        self._locks = defaultdict[str, threading.Lock](threading.Lock)
         if settings.model or settings.language:  # These are refused before any work.
             self._recogniser(settings.language or "en").check(self._request)
 
@@ -115,5 +113,4 @@ class Transcriber:
         return self._load(self._main if language in PARAKEET_LANGUAGES else self._other)
 
     def _load(self, name: str) -> Recogniser:
-        with self._locks[name]:
-            return recognisers.load(name, self._threads, self._device)
+        return recognisers.load(name, self._threads, self._device)

@@ -1,6 +1,8 @@
 """Speech recognisers. A new kind is a file here, and a line in `_KINDS`."""
 
 import json
+import threading
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +15,7 @@ from longear.models import hub
 from longear.tracks.speech.windows import FRAME_RATE, Window
 
 _KINDS = {"parakeet_tdt": "parakeet", "whisper": "whisper"}  # by a checkpoint's `model_type`
+_LOCKS = defaultdict[str, threading.Lock](threading.Lock)  # so that no model is loaded twice
 
 
 class TimedWord(NamedTuple):
@@ -60,7 +63,8 @@ class Recogniser(Protocol):
 
 def load(name: str, threads: int = 1, device: str = "cpu") -> Recogniser:
     """From the hub or a folder. It is kept for the next file, unless its folder changes."""
-    return _load(name, hub.identity(name), threads, device)
+    with _LOCKS[name]:
+        return _load(name, hub.identity(name), threads, device)
 
 
 @lru_cache(maxsize=3)  # as many as the defaults
