@@ -114,3 +114,36 @@ def cut(path: Path, fraction: float) -> Path:
     data = path.read_bytes()
     path.write_bytes(data[: int(len(data) * fraction)])
     return path
+
+
+def subrip(sentences, late=0.0):
+    def stamp(time):
+        return f"00:{int(time // 60):02}:{time % 60:06.3f}".replace(".", ",")
+
+    return "".join(
+        f"{n}\n{stamp(s['start'] + late)} --> {stamp(s['end'] + late)}\n{s['text']}\n\n"
+        for n, s in enumerate(sentences, 1)
+    )
+
+
+def remuxed(source, path, chapters=(), subtitles=()):
+    """`source`'s audio with chapters as (start, title), and with SubRip files as tracks."""
+    inputs = [av.open(str(file)) for file in (source, *subtitles)]
+    with av.open(str(path), "w") as container:
+        streams = [container.add_stream_from_template(file.streams[0]) for file in inputs]
+        for stream, file in zip(streams[1:], subtitles, strict=True):
+            stream.metadata["language"] = file.stem
+        ends = [start for start, _ in chapters[1:]] + [999]
+        container.set_chapters(
+            [
+                {"id": n + 1, "start": start, "end": ends[n], "time_base": Fraction(1)}
+                | {"metadata": {"title": title}}
+                for n, (start, title) in enumerate(chapters)
+            ]
+        )
+        for file, stream in zip(inputs, streams, strict=True):
+            with file:
+                for packet in (packet for packet in file.demux() if packet.size):
+                    packet.stream = stream
+                    container.mux(packet)
+    return path

@@ -12,7 +12,7 @@ from pytest import approx
 
 from longear import export
 from longear.errors import InputError
-from longear.search.results import Hit, Match
+from longear.search.results import Hit, Match, Turn
 from longear.span import parse_time
 
 MATCHES = [
@@ -131,3 +131,10 @@ def test_resolve_gets_markers_on_a_timeline_that_starts_at_one_hour(edited):
 def test_a_format_that_cannot_hold_matches_is_refused(holding):
     with pytest.raises(InputError, match="srt cannot hold matches; give --format with one of csv"):
         export.render(holding(), "srt", matches=MATCHES)
+
+
+def test_a_match_with_two_speakers_gives_each_their_own_words(holding):
+    turns = Turn(1, 2, "Ada", "Any pain?"), Turn(2, 4, "Ben", "Yes, in my chest.")
+    match = Match(1, 4, 1, "Any pain? Yes, in my chest.", "Ben", turns)
+    (row,) = rows(export.encode(holding(), "csv", matches=[match]))
+    assert (row["speaker"], row["text"]) == ("", "Ada: Any pain? Ben: Yes, in my chest.")

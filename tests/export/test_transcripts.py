@@ -156,3 +156,10 @@ def test_without_any_language_model_a_document_still_has_a_summary(indexed, monk
 def test_a_word_document_is_not_printed(holding):
     with pytest.raises(InputError, match="write it to a file with --output"):
         export.render(holding(), "docx")
+
+
+def test_a_summary_that_names_speakers_is_left_out_with_them(holding):
+    name, warnings = holding().speakers[0].name, []
+    recording = holding(sections=SECTIONS, summary=[replace(SUMMARY[0], text=f"{name}: “No.”")])
+    assert f"{name}:" not in export.render(recording, "md", speakers=False, warn=warnings.append)
+    assert "summary names the speakers" in warnings[0]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from processes import refused, run, start, succeeded, until
+from processes import finish, refused, run, start, succeeded, until
 
 from longear.models import hub
 
@@ -112,6 +113,13 @@ def test_a_download_that_is_cut_or_killed_is_never_taken_for_a_model(
         until(mock_hub.stalled.is_set, stalled)
         stalled.kill()
     assert "mock/whisper" in refused(run(*command, env=env | {"HF_HUB_OFFLINE": "1"}))
+
+    # Brief files are indexed on threads, which Ctrl-C does not reach.
+    mock_hub.stalled.clear()
+    with start("index", tapes, *command[-2:], env=env) as stalled:
+        until(mock_hub.stalled.is_set, stalled)
+        stalled.send_signal(signal.SIGINT)
+        assert finish(stalled).returncode == 130
 
     mock_hub.mended.set()
     assert "batteries failed" in succeeded(run(*command, env=env))

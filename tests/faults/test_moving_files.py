@@ -16,7 +16,8 @@ TINY = {"speech_model": "openai/whisper-tiny"}
 
 
 def states(*paths, **more):
-    return {report.path.name: report.state for report in index(paths, TINY, **more)}
+    reports = index(paths, TINY | {"threads": 1}, **more)  # one file after another
+    return {report.path.name: report.state for report in reports}
 
 
 def overwrite(path):

@@ -63,3 +63,9 @@ def test_the_command_sums_up_a_recording_within_a_budget(folder):
     arguments = ["summary", str(folder / "council.wav"), "--words", "20", "--json"]
     (point,) = json.loads(CliRunner().invoke(app, arguments).stdout)
     assert (point["start"], point["end"]) == (0, 60) and 5 < len(point["text"].split()) <= 20
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(library, folder):
+    (folder / "old").mkdir()
+    (folder / "council.wav").rename(folder / "old/kitchen.wav")
+    assert library.ask("Is there a dog barking?").text == "Yes, in season/kitchen.wav."

@@ -42,9 +42,9 @@ def test_long_indexing_goes_on_between_calls(talk, tmp_path, monkeypatch):
     audio.Source(talk).write_clip(Span(44, 52), tmp_path / "new.wav")
     go_on, index, runs = threading.Event(), indexing.index, []
 
-    def held_up(*arguments):
+    def held_up(*arguments, **named):
         runs.append(go_on.wait(240))
-        return index(*arguments)
+        return index(*arguments, **named)
 
     monkeypatch.setattr(indexing, "index", held_up)
     tools = Tools(tmp_path, speech_model="openai/whisper-tiny")

@@ -1,11 +1,9 @@
 """A user's transcript, a video's subtitles and a file's chapters."""
 
 import itertools
-from fractions import Fraction
 
-import av
 import pytest
-from media import Track, encode, noise
+from media import Track, encode, noise, remuxed, subrip
 
 import longear
 from longear.audio.embedded import subtitle_lines
@@ -23,16 +21,6 @@ def said(truth):
 
 def labelled(sentences):
     return "".join(f"{NAMES[s['speaker']]}: {s['text']}\n" for s in sentences)
-
-
-def subrip(sentences, late=0.0):
-    def stamp(time):
-        return f"00:{int(time // 60):02}:{time % 60:06.3f}".replace(".", ",")
-
-    return "".join(
-        f"{n}\n{stamp(s['start'] + late)} --> {stamp(s['end'] + late)}\n{s['text']}\n\n"
-        for n, s in enumerate(sentences, 1)
-    )
 
 
 def written(folder, name, text):
@@ -87,6 +75,18 @@ def test_a_transcript_outlives_its_file_and_the_index(talk, said, home, tmp_path
     assert "Ada" not in {u.speaker for u in longear.open(clip, transcript="auto").speech}
 
 
+def test_a_transcript_takes_the_place_of_earlier_sentences_and_names(recording, said, tmp_path):
+    recording.correct_text(said[1]["start"] + 0.5, "This was never said.")
+    recording.correct_spelling("field", "meadow")
+    recording.name_speakers({1: "Ben Okri"})
+    imported = recording.import_transcript(written(tmp_path, "t.txt", labelled(said)))
+    expected = [(NAMES[s["speaker"]], s["text"].replace("field", "meadow")) for s in said]
+    assert [(u.speaker, u.text) for u in recording.speech] == expected
+    recording.undo(imported.correction.id)
+    assert recording.speech[0].speaker == "Ben Okri"
+    assert "This was never said." in " ".join(utterance.text for utterance in recording.speech)
+
+
 def test_other_text_is_refused_and_changes_nothing(recording, tmp_path):
     before = recording.speech
     unrelated = "The committee met on Tuesday to vote on the budget for the new library."
@@ -103,29 +103,6 @@ def test_other_text_is_refused_and_changes_nothing(recording, tmp_path):
         with pytest.raises(InputError, match=cause):
             recording.import_transcript(written(tmp_path, "t.txt", text))
     assert (recording.speech, recording.corrections) == (before, [])
-
-
-def remuxed(source, path, chapters=(), subtitles=()):
-    """`source`'s audio with chapters as (start, title), and with SubRip files as tracks."""
-    inputs = [av.open(str(file)) for file in (source, *subtitles)]
-    with av.open(str(path), "w") as container:
-        streams = [container.add_stream_from_template(file.streams[0]) for file in inputs]
-        for stream, file in zip(streams[1:], subtitles, strict=True):
-            stream.metadata["language"] = file.stem
-        ends = [start for start, _ in chapters[1:]] + [999]
-        container.set_chapters(
-            [
-                {"id": n + 1, "start": start, "end": ends[n], "time_base": Fraction(1)}
-                | {"metadata": {"title": title}}
-                for n, (start, title) in enumerate(chapters)
-            ]
-        )
-        for file, stream in zip(inputs, streams, strict=True):
-            with file:
-                for packet in (packet for packet in file.demux() if packet.size):
-                    packet.stream = stream
-                    container.mux(packet)
-    return path
 
 
 @pytest.mark.parametrize(("suffix", "codec"), [("m4b", "aac"), ("mp3", "mp3"), ("mkv", "flac")])

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from processes import until
 
 import longear
+from longear.web.app import create_app
 
 
 def stay_behind(page):
@@ -269,3 +270,16 @@ def test_ones_own_transcript_replaces_the_machines_and_anothers_is_refused(opene
     expect(page.locator(".transcript")).to_contain_text("HONEY")
     page.get_by_label("Corrections made").get_by_role("button", name="Undo").click()
     expect(page.locator(".transcript")).not_to_contain_text("HONEY")
+
+
+def test_a_videos_subtitles_can_be_chosen_as_the_transcript(page, serve, folder, talk, truth):
+    longear.audio.Source(talk).write_clip(longear.Span(0, 20.4), clip := folder.parent / "a.flac")
+    text = media.subrip(truth["sentences"][:4]).replace("guest", "GUEST")
+    (subtitles := folder.parent / "eng.srt").write_text(text, "utf-8")
+    longear.open(media.remuxed(clip, folder / "film.mkv", subtitles=[subtitles]))
+    page.goto(serve(create_app(folder)).url)
+    page.get_by_role("link", name="film.mkv").click()
+    expect(page.locator(".transcript")).to_contain_text("guest")
+    page.keyboard.press("h")
+    page.get_by_role("button", name="Use subtitle track 1 (eng)").click()
+    expect(page.locator(".transcript")).to_contain_text("GUEST")

@@ -29,6 +29,12 @@ def chapter_marks(path: Path) -> list[tuple[float, str]]:
         )
 
 
+def subtitle_languages(path: Path) -> list[str | None]:
+    """The language tag of each subtitle track, in order."""
+    with open_container(path) as container:
+        return [language_of(stream) for stream in container.streams.subtitles]
+
+
 def subtitle_lines(path: Path, track: int | str) -> list[Line]:
     """The text of a subtitle track, given by its number from 1 or by its language tag."""
     with open_container(path) as container:

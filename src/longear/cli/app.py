@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -24,6 +25,8 @@ from longear.cli import (
     train,
 )
 from longear.cli.output import TRACEBACK, complain
+
+_INTERRUPTED = 130  # Typer's exit status after Ctrl-C
 
 app = typer.Typer(
     name="longear",
@@ -77,6 +80,16 @@ def _program(
         os.environ[TRACEBACK] = "1"
 
 
+def _leave_at_once() -> None:
+    """Python would wait for working threads. All work is made to outlive a kill."""
+    from rich.console import Console
+
+    Console(stderr=True).show_cursor()  # A thread's progress bar may have hidden it.
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(_INTERRUPTED)
+
+
 def main() -> None:
     # The exit would otherwise search every module for cycles: an eighth of a short command's time.
     atexit.register(gc.freeze)
@@ -86,6 +99,10 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="longear")
+    except SystemExit as exit:
+        if exit.code == _INTERRUPTED:
+            _leave_at_once()
+        raise
     except Exception as error:
         complain(error)
         sys.exit(1)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from longear.cli.data_options import show_notes
 from longear.cli.options import HEARING, THINKING, AsJson, Flags, Ray, with_options
 from longear.cli.output import note, print_json, print_rows
 from longear.cli.progress import progress_bars
@@ -21,7 +22,6 @@ app = typer.Typer(
 )
 
 TASKS = "tag, dac, tac, absent, ads, accuracy, chain or rubric"
-MOST_NOTES = 20
 
 BASELINES: Flags = {
     "baseline": (str, "NAME", "Answer with a baseline: bm25, no-audio, window or whole."),
@@ -179,7 +179,4 @@ def _show(runs: Sequence["Scores"], as_json: bool) -> None:
         for table in chapter.tables:
             print_rows(text.rows_of(table))
             print()
-    for line in notes[:MOST_NOTES]:
-        note(line)
-    if notes[MOST_NOTES:]:
-        note(f"... and {len(notes) - MOST_NOTES} more notes, which --json lists")
+    show_notes(notes)

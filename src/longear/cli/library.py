@@ -85,7 +85,8 @@ def forget(
             f"Kept {kept} to other audio that was there, in case it comes back. "
             "Add --stranded to erase those too."
             if corrections
-            else f"Kept {kept}, with the words around each, for when the audio is indexed again. "
+            else f"Kept {kept}, with the words around each and any transcript that you imported, "
+            "for when the audio is indexed again. "
             "Add --corrections to erase those too."
         )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from longear.export.wording import one_line
 from longear.recording.recording import Recording
+from longear.search.results import Match
 from longear.span import Span, format_time
 from longear.tracks.labels import TRACKS
 
@@ -40,11 +41,15 @@ def events(recording: Recording) -> list[Marker]:
     return sorted((marker.clip(whole) for marker in markers), key=lambda marker: marker.span)
 
 
-def of_match(match: Span, file: Path) -> Marker:
+def of_match(match: Span, file: Path, speakers: bool = True) -> Marker:
     """Anything timed will do: a match, a citation, a section, an event or a bare span."""
+    speaker, score = getattr(match, "speaker", None), getattr(match, "score", None)
     text = getattr(match, "text", None) or getattr(match, "label", "")
-    speaker, score = getattr(match, "speaker", None) or "", getattr(match, "score", None)
-    return Marker(match.start, match.end, file, "match", text, speaker, score)
+    if not speakers:
+        speaker = None
+    elif isinstance(match, Match):
+        speaker, text = match.attributed()
+    return Marker(match.start, match.end, file, "match", text, speaker or "", score)
 
 
 def table(markers: Sequence[Marker]) -> str:

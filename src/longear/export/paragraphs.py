@@ -50,6 +50,10 @@ class Article:
         recording, language = view.recording, view.language
         sections = recording.timeline(progress=view.progress)
         points = recording.summary(progress=view.progress) if view.summary else []
+        labels = [] if view.speakers else [speaker.name for speaker in recording.speakers]
+        if any(label in point.text for label in labels for point in points):
+            points = []
+            view.warn("the summary names the speakers, so it is left out with them")
         borders = [section.start for section in sections[1:]]
         bodies: list[list[Paragraph]] = [[] for _ in range(len(borders) + 1)]
         for middle, paragraph in _placed(view, borders):

@@ -24,7 +24,7 @@ class View:
     verbatim: bool = False
     """Whether hesitations stand among the words."""
     speakers: bool = True
-    """Whether subtitles and transcripts name the speakers."""
+    """Whether subtitles, transcripts and markers name the speakers."""
     sounds: bool = True
     """Whether they show sounds, music and ambience."""
     summary: bool = True
@@ -65,4 +65,6 @@ class View:
     def markers(self) -> list[Marker]:
         if self.matches is None:
             return markers.events(self.recording)
-        return [markers.of_match(match, self.recording.path) for match in self.matches]
+        return [
+            markers.of_match(match, self.recording.path, self.speakers) for match in self.matches
+        ]

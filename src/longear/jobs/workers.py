@@ -1,6 +1,7 @@
 """Who does a job's work: the caller itself, a few threads, or anything else of this shape."""
 
 import os
+import sys
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, Protocol
@@ -53,11 +54,13 @@ class Threads(Workers):
         return self._pool.submit(work, item)
 
     def abandon(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        # A thread may be minutes from the end of a download, and Ctrl-C does not reach it.
+        interrupted = isinstance(sys.exception(), KeyboardInterrupt)
+        self._pool.shutdown(wait=not interrupted, cancel_futures=True)
 
 
 class BriefOnThreads(Threads):
-    """Brief items run side by side. Any other runs as with `HERE`, and has the cores to itself."""
+    """Brief items run side by side. Any other runs as with `HERE`, and none starts beside it."""
 
     def __init__(self, count: int, is_brief: Callable[[Any], bool]) -> None:
         super().__init__(count)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from os.path import commonpath
 from pathlib import Path
 
 from longear.library.listing import Listing
@@ -115,7 +116,10 @@ class Asking:
         return Hit.of(match, self.ready[position].path, self.ready[position].id or "")
 
     def _name(self, position: int) -> str:
-        return self.ready[position].path.name
+        """With as much of its path as tells it from others of that name."""
+        path = self.ready[position].path.absolute()
+        namesakes = [each.path.absolute() for each in self.ready if each.path.name == path.name]
+        return path.relative_to(commonpath([each.parent for each in namesakes])).as_posix()
 
     def _say(self, phrase: str, **parts: object) -> str:
         return say(language_of(self.task.text), phrase, **parts)

@@ -81,7 +81,9 @@ def index(
     chosen = Options.of(options)  # A bad option is refused once, and not for every file.
     workers = remote.workers(ray, options)
     files = [_File(path, options, upgrade) for path in _walk(paths)]
-    at_once = min(chosen.threads or jobs.cores(), len(files), _MOST_AT_ONCE) if ray is None else 1
+    threads = chosen.threads or jobs.cores()
+    at_once = min(threads, len(files), _MOST_AT_ONCE) if ray is None else 1
+    shared = {**options, "threads": threads // max(at_once, 1)}
     if at_once > 1:
         workers = jobs.BriefOnThreads(at_once, attrgetter("brief"))
     store, reports, keys = Index(), dict[str, Report](), dict[Path, str]()
@@ -92,7 +94,7 @@ def index(
             if report:
                 reports[keys[file.path]] = report
             brief = at_once > 1 and not report and _is_brief(file.path)
-            yield keys[file.path], replace(file, brief=brief)
+            yield keys[file.path], replace(file, options=shared, brief=True) if brief else file
 
     # A callback cannot travel to a worker.
     work = partial(_index, progress=progress) if ray is None else _index
@@ -102,8 +104,8 @@ def index(
         if report.state == "new" and keys[file.path] in heard:  # a copy, sent at the same time
             _, again = _look_up(store, file)
             report = again or report
-        heard.add(keys[file.path])
         if report.state == "new":
+            heard.add(keys[file.path])
             entry = store.known(file.path, keys[file.path])
             report = replace(report, stranded=len(Versions(entry).unapplied()))
         yield replace(report, path=file.path)

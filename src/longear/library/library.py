@@ -183,7 +183,7 @@ class Library:
         best = f"the best is in {hits[0].file}" if hits else "none has it"
         last = Move(f"Of {len(ready)} recordings, {best}.", notes=finding.notes(results))
         trace: Trace = (Trajectory(task, (), tuple(map(Step, [*map(Move, finding.steps), last]))),)
-        if not (self._chosen.server or self._chosen.checkpoint or self._chosen.baseline):
+        if self._chosen.is_builtin:
             return hits, trace
         leads = [*results, *engine.passages(task.query, 2 * ASKED)]
         likeliest = list(dict.fromkeys(ready[lead.document].path for lead in leads))[:ASKED]

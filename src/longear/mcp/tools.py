@@ -88,7 +88,7 @@ class Tools:
             lines.append("The recording does not settle this. These spans are only the best leads.")
         for cited in answer.citations[:MATCHES]:
             file = f"{self._name(cited.file)}  " if isinstance(cited, Hit) else ""
-            lines.append(file + line(cited, cited.text, cited.speaker, _QUOTED))
+            lines.append(file + _quoted(cited))
         if isinstance(answer, LibraryAnswer):
             return "\n".join(lines) + _unsearched(answer.skipped)
         return "\n".join(lines)
@@ -185,10 +185,13 @@ def _state(listing: Listing) -> str:
     return format_time(listing.duration or 0) if listing.searchable else "not indexed"
 
 
+def _quoted(match: Match) -> str:
+    speaker, text = match.attributed()
+    return line(match, text, speaker, _QUOTED)
+
+
 def _match(match: Match) -> str:
-    turns = " ".join(f"{turn.speaker or 'Unknown'}: {turn.text}" for turn in match.turns)
-    said = line(match, turns or match.text, None if turns else match.speaker, _QUOTED)
-    return f"{said} ({'near miss, ' * match.near_miss}score {match.score:.2f})"
+    return f"{_quoted(match)} ({'near miss, ' * match.near_miss}score {match.score:.2f})"
 
 
 def _found(lines: Sequence[str], notes: Sequence[str], offset: int) -> str:

@@ -151,7 +151,7 @@ class Recording:
 
     def timeline(self, progress: Progress = no_progress) -> list[Section]:
         """Titled sections that cover the recording: the file's own chapters, if it has any."""
-        if self.heard.chapters or not self._builtin:
+        if self.heard.chapters or not self.options.is_builtin:
             return self.reasoner.timeline()
         return self._writing.chapters(progress)
 
@@ -167,7 +167,7 @@ class Recording:
         self, span: Span | None = None, *, quick: bool = False, progress: Progress = no_progress
     ) -> Traced[Caption]:
         """Dense captions, in order and not overlapping. `quick` ones use no local model."""
-        if quick and self._builtin:
+        if quick and self.options.is_builtin:
             from longear.thinkers.builtin import BuiltinThinker
 
             return Reasoner(self.heard, BuiltinThinker(self.heard)).captions(span)
@@ -302,10 +302,6 @@ class Recording:
             settings = Settings(self.options.steps) if self.options.steps else Settings()
             reading.reasoner = Reasoner(heard, self._make_thinker(heard), settings)
         return reading.reasoner
-
-    @property
-    def _builtin(self) -> bool:
-        return not (self.options.server or self.options.checkpoint or self.options.baseline)
 
     @property
     def _writing(self) -> "Writing":

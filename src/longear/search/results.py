@@ -34,6 +34,11 @@ class Match(Span):
     near_miss: bool = False
     """Whether it only resembles the quotation that was asked for."""
 
+    def attributed(self) -> tuple[str | None, str]:
+        """Its speaker and text; or where several speak, nobody, and each turn under its name."""
+        turns = " ".join(f"{turn.speaker or 'Unknown'}: {turn.text}" for turn in self.turns)
+        return (None, turns) if turns else (self.speaker, self.text)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hit(Match):

@@ -55,10 +55,14 @@ _NUMBER_WORDS = {
 
 def continues(before: str, word: str) -> bool:
     """Whether those two English words may belong to one number, or to one series of digits."""
+    before = before.rstrip(",") if before.rstrip(",") in _LARGE else before
     if word == "and" or before == "a":
         return (before if word == "and" else word) in ("hundred", *_LARGE)
     parts = [*before.split("-"), *word.split("-")]
-    return all(part in _NUMBER_WORDS for part in parts[before == "and" :])
+    return all(
+        part in _NUMBER_WORDS or part.endswith(("tieth", "dredth", "sandth"))
+        for part in parts[before == "and" :]
+    )
 
 
 def as_one_amount(words: str) -> str:

@@ -90,3 +90,7 @@ class ThinkerOptions:
     @property
     def server(self) -> str | None:
         return self.llm or self.audio_llm
+
+    @property
+    def is_builtin(self) -> bool:
+        return not (self.server or self.checkpoint or self.baseline)

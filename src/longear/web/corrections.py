@@ -9,8 +9,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 
+from longear.audio.embedded import subtitle_languages
 from longear.errors import InputError
 from longear.export.document import plain
+from longear.recording.importing import ImportedTranscript
 from longear.recording.recording import Recording
 from longear.store.corrections import Correction
 from longear.tracks.labels import Track
@@ -134,6 +136,22 @@ def transcript(
             found = recording.import_transcript(path, progress=progress)
         except InputError as error:
             raise InputError(str(error).replace(str(path), path.name)) from error
+    return _imported(found, writer)
+
+
+@router.get("/subtitles")
+def subtitle_tracks(recording: Opened) -> Response:
+    return reply(subtitle_languages(recording.entry.real_path))
+
+
+@router.post("/subtitles")
+def subtitles(track: Annotated[int, Body(embed=True)], task: str, writer: Writer) -> Response:
+    with writer.served.reporting(task) as progress, writer.writing() as recording:
+        found = recording.import_transcript(subtitle_track=track, progress=progress)
+    return _imported(found, writer)
+
+
+def _imported(found: ImportedTranscript, writer: Writer) -> Response:
     return writer.reply([found.correction], unsaid=found.unsaid, omitted=plain(found.omitted))
 
 

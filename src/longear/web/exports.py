@@ -16,7 +16,7 @@ from longear.errors import InputError
 from longear.export.clips import has_picture
 from longear.export.formats import hits_table
 from longear.recording.recording import Recording
-from longear.search.results import Hit
+from longear.search.results import Hit, Turn
 from longear.span import Span
 from longear.web.routing import Opened, Served, attachment
 from longear.web.shell import readable, reply
@@ -38,11 +38,13 @@ class _Row:
     score: float
     text: str
     speaker: str | None = None
+    turns: tuple[Turn, ...] = ()
     name: str = ""
     """Of its recording, in a search of the library."""
 
     def hit(self, file: Path) -> Hit:
-        return Hit(self.start, self.end, self.score, self.text, self.speaker, file=file, id="")
+        said = self.text, self.speaker, self.turns
+        return Hit(self.start, self.end, self.score, *said, file=file, id="")
 
 
 def _shown(verbatim: bool = False, speakers: bool = True, sounds: bool = True) -> dict[str, Any]:

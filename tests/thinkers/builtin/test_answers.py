@@ -156,6 +156,7 @@ def test_a_sound_that_cannot_be_detected_is_not_denied(podcast, question):
 def test_that_no_brief_sound_was_detected_settles_nothing(podcast, question, opening):
     answer = podcast.ask(question)
     assert answer.text.startswith(opening) and not answer.settled
+    assert answer.text.endswith("It may have been missed.")
 
 
 def test_a_sound_that_was_not_heard_is_not_answered_with_another(podcast):

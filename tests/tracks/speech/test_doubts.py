@@ -17,5 +17,9 @@ def test_german_with_an_english_name_is_german_and_english_beside_it_stays_engli
 
 
 def test_one_foreign_sentence_does_not_claim_english_that_is_terse():
-    english = [(ENGLISH, "en")] * 4
-    assert languages((GERMAN, "de"), *english, ("Quarterly revenue doubled.", "en"))[-1] == "en"
+    english, terse = [(ENGLISH, "en")] * 4, ("Quarterly revenue nearly doubled overseas.", "en")
+    assert languages((GERMAN, "de"), *english, terse)[-1] == "en"
+
+
+def test_a_few_words_say_too_little_to_be_relabelled():
+    assert languages((GERMAN, "de"), ("Next question, please.", "en")) == ["de", "en"]

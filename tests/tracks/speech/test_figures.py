@@ -19,7 +19,7 @@ def written(text, gap=0.0):
     [
         ("about nine hundred and fifty.", "about 950."),
         ("and a hundred and twenty two dollars", "and 122 dollars"),
-        ("Forty three thousand, and sixty one", "43,000, and 61"),
+        ("Forty three thousand, he said", "43,000, he said"),
         ("two hundred and then some", "200 and then some"),
         ("in two thousand and five", "in 2005"),
     ],
@@ -40,12 +40,16 @@ def test_an_amount_is_written_in_figures(said, expected):
         "ninety eight point six",
         "a thousand thanks for five million",
         "forty jars and one hive",
+        "forty three thousand, two hundred and five",
+        "two million, three hundred thousand dollars",
+        "the one hundred and thirtieth time",
+        "by Twenty One Pilots",
     ],
 )
 def test_what_is_not_one_plain_amount_stays_as_it_was_said(said):
     assert written(said) == said
 
 
-def test_the_figures_take_the_time_of_their_words_and_a_pause_divides_them():
+def test_the_figures_take_the_time_of_their_words_and_a_pause_leaves_words():
     assert list(with_figures(timed("sixty one"))) == [TimedWord(0, 2, "61", "en", 0.99)]
-    assert written("sixty one", gap=0.8) == "sixty one"
+    assert written("one hundred sixty one", gap=0.8) == "one hundred sixty one"

@@ -4,6 +4,7 @@ Importing this package loads no model.
 """
 
 import logging
+import threading
 import time
 from typing import TYPE_CHECKING, Protocol
 
@@ -20,6 +21,7 @@ BUILT_IN_IDENTITY = f"{BUILT_IN}-3"  # The number rises whenever it is trained a
 
 _RETRY_AFTER = 900.0  # seconds: not for each file of a folder, but within a server's lifetime
 _LOG = logging.getLogger(__name__)
+_LOCK = threading.Lock()
 _next_try = -float("inf")
 
 
@@ -38,6 +40,11 @@ class SpeakerEncoder(Protocol):
 
 def speaker_encoder(name: str | None = None) -> SpeakerEncoder:
     """The encoder called `name`. With none, the default, or the built-in one if the hub refuses."""
+    with _LOCK:  # so that one thread asks the hub, and one says that it refused
+        return _load(name)
+
+
+def _load(name: str | None) -> SpeakerEncoder:
     global _next_try
     from longear.models.voice import built_in, pretrained
 

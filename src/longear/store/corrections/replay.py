@@ -7,7 +7,7 @@ from typing import Any, Literal
 from longear.span import Span
 from longear.store.corrections.anchors import Anchor
 from longear.store.corrections.events import EventChange
-from longear.store.corrections.names import Attribution, Naming, Speakers
+from longear.store.corrections.names import Attribution, Naming, Speakers, is_given
 from longear.store.corrections.spelling import Spelling
 from longear.store.corrections.text import Patch
 from longear.store.corrections.transcript import Transcript
@@ -36,7 +36,8 @@ def corrected(tracks: Tracks, changes: Sequence[Change]) -> Tracks:
     if not changes:
         return tracks
     if given := [change for change in changes if isinstance(change, Transcript)]:
-        tracks = given[-1].apply(tracks)
+        tracks, last = given[-1].apply(tracks), len(changes) - changes[::-1].index(given[-1])
+        changes = [*(c for c in changes[:last] if not _supersedes(given[-1], c)), *changes[last:]]
     speech, hesitations = list(tracks.speech), list(tracks.hesitations)
     speakers = Speakers(speech)
     for change in changes:
@@ -52,6 +53,15 @@ def corrected(tracks: Tracks, changes: Sequence[Change]) -> Tracks:
                 events: dict[str, Any] = {track: changed}
                 tracks = replace(tracks, **events)
     return speakers.named(replace(tracks, hesitations=tuple(hesitations)))
+
+
+def _supersedes(transcript: Transcript, earlier: Change) -> bool:
+    """A rewritten sentence holds the model's other words too, and a name goes with its voices."""
+    speech = transcript.speech
+    if isinstance(earlier, Patch):
+        return not earlier.spelling and any(map(earlier.anchor.overlap, speech))
+    named = (is_given(said.speaker) for said in speech if said.speaker)
+    return isinstance(earlier, Attribution | Naming) and any(named)
 
 
 def read_changes(kind: Kind, rows: Iterable[Sequence[Any]]) -> list[Change]:

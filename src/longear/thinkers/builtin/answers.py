@@ -41,14 +41,19 @@ class Answerer:
             "when": self._when,
             "whether": self._whether,
         }
-        parts = [self._undetectable(a.plan) or ways.get(a.kind, self._order)(a) for a in asks]
+        refusals = [self._undetectable(ask.plan) for ask in asks]
+        parts = [
+            refusal or ways.get(ask.kind, self._order)(ask)
+            for ask, refusal in zip(asks, refusals, strict=True)
+        ]
         replies = [reply for reply in parts if reply]
         if not replies or len(replies) < len(parts):
             return None
         cited = dict.fromkeys(c for reply in replies for c in reply.citations if c.duration)
-        text = self._say("space").join(dict.fromkeys(reply.text for reply in replies))
-        settled = all(reply.settled for reply in replies)
-        return Reply(text, None, tuple(cited), settled and not any(map(self._may_be_missed, asks)))
+        settled = all(r.settled for r in replies) and not any(map(self._may_be_missed, asks))
+        caveat = [] if settled or any(refusals) else [self._say("missable")]
+        text = self._say("space").join(dict.fromkeys([*(r.text for r in replies), *caveat]))
+        return Reply(text, None, tuple(cited), settled)
 
     def _may_be_missed(self, ask: Ask) -> bool:
         """The detector misses about half of brief sounds, so finding none settles nothing."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from longear.errors import StoreError
 from longear.reasoning import Notes
+from longear.search import models
 from longear.search.document import events
 from longear.search.transcript import fingerprint
 from longear.tracks.records import Tracks
@@ -18,7 +19,7 @@ VERSION = 7  # Raise it when the same tracks and models would give other results
 
 def noted(notes: Notes, kind: str, made_from: object, make: Callable[[], Any]) -> Any:
     """What `make` gives, or gave before, as JSON holds it."""
-    key = f"{kind}-{VERSION}-{fingerprint(made_from)}"
+    key = f"{kind}-{VERSION}-{fingerprint((made_from, models.identity()))}"
     if (note := notes.get(key)) is None:
         note = {"json": np.frombuffer(json.dumps(make()).encode(), np.uint8)}
         with suppress(StoreError):  # A full disk need not cost the result too.

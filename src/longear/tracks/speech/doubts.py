@@ -50,7 +50,8 @@ def relabelled(words: Sequence[TimedWord]) -> list[TimedWord]:
     language, count = max(counts.items(), key=itemgetter(1), default=("en", 0))
     if language not in PARAKEET_LANGUAGES or count < _COMMON * len(words):
         return list(words)
-    english = _divided([word for word in words if word.language == "en"])
+    sentences = _divided([word for word in words if word.language == "en"])
+    english = [said for said in sentences if len(said) >= _ENOUGH_WORDS]
     false = {w for said in english if _function_share(said) < _ENGLISH_SHARE / 2 for w in said}
     return [word._replace(language=language) if word in false else word for word in words]
 

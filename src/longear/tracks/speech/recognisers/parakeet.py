@@ -25,6 +25,7 @@ _PAUSE = 12  # frames that are kept of a pause: enough to punctuate by
 _SKIPPED = 20  # frames of clear speech between two words; less is a breath or a drawn-out sound
 _LAG = 2  # frames by which a word's first token comes after its sound, against a forced aligner
 _ROUNDS = 3
+_BREATH = 1.2  # seconds; no sentence goes on after a longer pause
 _FULL_STOP = re.compile(r"(?<=\w\w)\.$")  # and not the last dot of "U.S."
 _SURE = 0.8  # mean confidence that words need, where the sound may be no speech at all
 
@@ -67,17 +68,18 @@ class ParakeetRecogniser:
                 found, window = words_of(self.model, tokens), segment.window
                 if found and before and not attempt:
                     found = continued(self.model, segment.states, found, before)
-                    if words and found[0].text[0].islower():  # The sentence goes on after all.
-                        words[-1] = words[-1]._replace(text=_FULL_STOP.sub(",", words[-1].text))
                 if found and request.glossary:
                     found = respell(self.model, segment.states, found, request.glossary)
                 places = list(_places(found, segment))
                 if not _founded(found, places, window, retry=attempt > 0):
                     found, places = [], []
-                words += (
+                timed = [
                     TimedWord.at(window, place, word.text, language, word.confidence)
                     for word, place in zip(found, places, strict=True)
-                )
+                ]
+                if words and timed and not attempt:
+                    words[-1] = _before(words[-1], timed[0])
+                words += timed
                 again += _skipped(places, window)
         return Transcription(list(with_figures(sorted(words))) if language == "en" else words, [])
 
@@ -88,6 +90,12 @@ class ParakeetRecogniser:
             kept[pause][_PAUSE // 2 : -_PAUSE // 2] = False
         states = self.model.encode(self.model.features(window[kept].audio()), language == "en")
         return _Segment(window, quiet, np.flatnonzero(kept), states)
+
+
+def _before(last: TimedWord, first: TimedWord) -> TimedWord:
+    """A segment's last word, with a comma for its full stop if the next goes on in lower case."""
+    goes_on = first.text[0].islower() and first.start - last.end < _BREATH
+    return last._replace(text=_FULL_STOP.sub(",", last.text)) if goes_on else last
 
 
 def _shortened(window: Window) -> list[Window]:

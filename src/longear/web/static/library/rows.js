@@ -69,7 +69,7 @@ class Row {
     const remove = () =>
       confirmed(
         `Remove ${name}?`,
-        "The file moves to the hidden folder .longear-removed, within the library's, and its transcript is deleted. If you put it back, it is indexed again and has your corrections.",
+        "The file moves to the hidden folder .longear-removed, within the library's, and what longear heard is deleted. Your corrections, and any transcript that you imported, are kept in case you put it back.",
         "Remove it",
         () => act("remove").then(removed),
       );
