@@ -50,7 +50,7 @@ def test_captions_name_each_sound_and_background(podcast, podcast_tracks):
 def test_a_span_is_described_turn_by_turn(podcast):
     (caption,) = podcast.describe(Span(91, 97))
     assert caption.text == (
-        "Speaker 1 asks about honey: “How much honey do they make?” "
+        "Speaker 1 asks: “How much honey do they make?” "
         "Speaker 2 answers: “Last year we collected forty jars of honey.”"
     )
 

@@ -11,7 +11,7 @@ from longear.models.local import WRITER, LocalModel
 from longear.reasoning import Reasoner
 from longear.span import Span
 from longear.thinkers.builtin import BuiltinThinker, Models
-from longear.thinkers.builtin.statements import is_supported
+from longear.thinkers.builtin.statements import guesses_gender, is_supported
 from longear.tracks.records import Event, Tracks
 from scripts import heard, utterance
 
@@ -76,7 +76,8 @@ def test_a_sentence_goes_out_only_if_its_span_supports_it(podcast, claiming, sen
     builtin = thinker(podcast, reader=claiming(sentence))
     (caption,) = Reasoner(podcast.heard, builtin).describe(LAUNCH)
     (point,) = builtin.writing.summary(LAUNCH)
-    assert (sentence in point.text, caption.text.startswith(sentence)) == (kept, kept)
+    assert (sentence in point.text) is kept
+    assert caption.text.lower().count(sentence.lower()) == kept  # stated or quoted, and not both
     assert kept or "“" in point.text
 
 
@@ -134,3 +135,17 @@ def test_what_one_speaker_says_of_themselves_is_not_said_of_the_other(name, kept
         utterance(6, 8, "I broke my glasses.", "Speaker 2"),
     ]
     assert is_supported(credulous, f"{name} broke the glasses.", speech) == kept
+
+
+@pytest.mark.parametrize(
+    ("sentence", "guessed"),
+    [
+        ("Speaker 2 did not feel that she was hurt.", True),
+        ("The worst day was when her chain broke.", True),
+        ("Ada wants to reset her password.", False),
+        ("Speaker 2's father had a stroke when he was 45.", False),
+    ],
+)
+def test_nobody_is_called_he_or_she_by_guess(sentence, guessed):
+    passage = "Speaker 1: The guest is Ada. Speaker 2: My father had a stroke. He was 45."
+    assert guesses_gender(sentence, passage) is guessed

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, pairwise, takewhile
 
 from longear.errors import ModelError
@@ -14,6 +14,7 @@ from longear.store.corrections.names import is_given
 from longear.text.lexical import cue, words
 from longear.text.wording import capital, say, series
 from longear.thinkers.builtin import keywords
+from longear.thinkers.builtin.checks import borrowed
 from longear.thinkers.builtin.excerpts import Excerpt, shortening
 from longear.thinkers.builtin.notes import noted, tracks_fingerprint
 from longear.thinkers.builtin.prompting import Models, length, warn
@@ -23,6 +24,7 @@ from longear.tracks.records import Tracks
 
 MOST_WORDS = 60  # A Chinese character counts as one.
 STATED_WORDS = 30  # of those, for the model's sentences
+REPEATED = 0.9  # share of its words in the quotation, from which such a sentence adds nothing
 QUOTED_WORDS = range(52, 0, -2)  # tried in turn, until the rest of the caption fits too
 # Speech is called narration where this share of its words are in the past tense, and this share
 # are "he", "she" and the like.
@@ -98,12 +100,15 @@ def _caption(context: keywords.Context, statements: Statements, span: Span) -> s
     for sentence in statements.supported(span):
         if length(" ".join([*stated, sentence])) <= STATED_WORDS:
             stated.append(sentence)
-    subject, narrated = "" if stated else keywords.subject(context, span), _is_narration(tracks)
+    subject, narrated = cache(lambda: keywords.subject(context, span)), _is_narration(tracks)
     several = len({said.speaker for said in context.tracks.speech}) > 1 and not narrated
     for quoted in takewhile(bool, shortening(context.document.transcript, span, QUOTED_WORDS)):
+        said = " ".join(excerpt.text for excerpt in quoted)
+        new = [sentence for sentence in stated if borrowed(sentence, said) < REPEATED]
+        numbered = several or "Speaker" in "".join(new)
         sentences = [
-            *stated,
-            *_turns(quoted, subject, narrated, several or "Speaker" in "".join(stated), language),
+            *new,
+            *_turns(quoted, "" if new else subject(), narrated, numbered, language),
             *_setting(tracks, span, quoted, language),
         ]
         if length(text := say(language, "space").join(map(capital, sentences))) <= MOST_WORDS:
@@ -136,7 +141,7 @@ def _turns(
         verb = "asks" if 2 * asked >= len(turn) else "says"
         if before and follows and turn[0].reply:
             verb = "answers"
-        verb += "_about" if subject and not before else ""
+        verb += "_about" if subject and len(turns) == 1 else ""  # A dialogue shows its own.
         sentences.append(say(language, verb, who=name, subject=subject, words=text))
     return sentences
 

@@ -28,6 +28,10 @@ REFERS_BACK = re.compile(r"(?:It|They|This|That|These)\b(?! year| week| month)")
 # A sentence that only copies would pass for the summary's own voice.
 _COPIED = re.compile(r": |\b(?:I|we|my|me|you|your)\b|^(?:If )?(?:he|she|his|her)\b", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?:He|She) ")
+_GENDERS = [
+    re.compile(rf"\b(?:{pronouns})\b", re.IGNORECASE)
+    for pronouns in ("he|him|his|himself", "she|her|hers|herself")
+]
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,8 @@ def is_supported(model: ChatModel, sentence: str, speech: Sequence[Utterance]) -
     # The model passes a list with one false item in it, and most readily a list of denials.
     if sentence.count(",") > (0 if has("negation", sentence) else 2) or sentence[0].islower():
         return False
+    if guesses_gender(sentence, passage):
+        return False
     texts = [said.text for said in speech]
     drawn_on = cover(texts, dict.fromkeys(terms(claim), 1.0), READ_WORDS)
     if _misattributed(sentence, speech, [speech[index] for index in drawn_on]):
@@ -92,6 +98,13 @@ def is_supported(model: ChatModel, sentence: str, speech: Sequence[Utterance]) -
     source = script(speech[row] for row in sorted(rows))
     least = ENTAILED_REWORDED if reworded else ENTAILED
     return bool(rows) and checks.entailment(model, source, sentence) >= least
+
+
+def guesses_gender(sentence: str, passage: str) -> bool:
+    """Whether it has a "he" or "she" that neither a name in it nor the passage accounts for."""
+    if set(re.findall(r"(?<=[a-z,] )[A-Z]\w+", passage)) & set(sentence.split()) - {"Speaker"}:
+        return False
+    return any(pronouns.search(sentence) and not pronouns.search(passage) for pronouns in _GENDERS)
 
 
 def _misattributed(
