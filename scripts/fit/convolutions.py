@@ -1,6 +1,7 @@
 """The layer of which the speaker and tempo networks are built, and its export to ONNX."""
 
 import numpy as np
+from onnx import TensorProto
 from torch import nn
 
 from longear.models.graph import Graph
@@ -20,9 +21,12 @@ class Layer(nn.Sequential):
 
 
 def export_convolution(graph: Graph, x: str, layer: nn.Conv2d) -> str:
-    """Weights are stored as float16, and widened once, when the model loads."""
+    """Weights are stored as float16, and widened once, when the model loads.
+
+    `CastLike` would abort the process in ONNX Runtime 1.23 to 1.28.
+    """
     weight, bias = (
-        graph.CastLike(tensor.detach().numpy().astype(np.float16), 0.0)
+        graph.Cast(tensor.detach().numpy().astype(np.float16), to=TensorProto.FLOAT)
         for tensor in (layer.weight, layer.bias)
     )
     return graph.Conv(

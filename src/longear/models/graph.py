@@ -78,11 +78,15 @@ class Graph:
         self._graph.node.append(node)
         return names
 
-    def linear(self, x: str, weight: Array, bias: Array | None = None) -> str:
-        """`x @ weight.T + bias`. In int8 each row of `x` is scaled alone, whatever its batch."""
+    def linear(self, x: str, weight: Array, bias: Array | None = None, last_axis: int = -1) -> str:
+        """`x @ weight.T + bias`. In int8 each row of `x` is scaled alone, whatever its batch.
+
+        If `x` can be empty, give `last_axis` counted from the first: ONNX Runtime 1.28 and earlier
+        do not reduce an empty tensor along a negative axis.
+        """
         if self.int8:
             levels, scales = _quantize(weight)
-            rows, row_scales = self.to_bytes(x)
+            rows, row_scales = self.to_bytes(x, last_axis)
             product = self.MatMulIntegerToFloat(rows, levels.T, 1.0, scales, MIDDLE)
             y = self.Mul(product, row_scales)
         else:
@@ -107,12 +111,12 @@ class Graph:
         moved = np.sqrt((np.abs(gain) + 1e-3) / (weight.std(0) + 1e-9))
         return self.LayerNormalization(x, gain / moved), weight * moved, bias + weight @ shift
 
-    def to_bytes(self, x: str) -> tuple[str, str]:
+    def to_bytes(self, x: str, last_axis: int = -1) -> tuple[str, str]:
         """`x` as unsigned bytes around `MIDDLE`, and the size of a step in each row."""
-        steps = self.steps(x, 127.0)
+        steps = self.steps(x, 127.0, last_axis)
         return self.QuantizeLinear(self.Div(x, steps), 1.0, MIDDLE), steps
 
-    def steps(self, x: str, levels: float, axis: int = -1) -> str:
+    def steps(self, x: str, levels: float, axis: int) -> str:
         """The step that divides the largest magnitude along `axis` into `levels`."""
         largest = self.Max(self.ReduceMax(x, [axis]), self.Neg(self.ReduceMin(x, [axis])), 1e-10)
         return self.Mul(largest, 1 / levels)

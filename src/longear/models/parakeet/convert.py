@@ -73,7 +73,8 @@ class Builder:
 
         def part(x: str, neurons: Array | slice, bias: Array) -> str:
             hidden = g.linear_at_one_scale(x, first[neurons], first_bias[neurons])
-            return g.linear(self.activation(hidden, name), second[:, neurons] / 2, bias / 2)
+            hidden = self.activation(hidden, name)
+            return g.linear(hidden, second[:, neurons] / 2, bias / 2, last_axis=1)
 
         if (kept := self.pruning.get(f"{name}.kept")) is None:
             return part(x, slice(None), bias)

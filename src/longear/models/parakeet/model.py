@@ -20,7 +20,7 @@ from longear.models.runtime import Session, parse_device
 SUBSAMPLING = 8  # mel frames in one of the encoder's
 MAX_FRAMES = 256  # of the encoder's, at once: just over 20 s
 
-_FORM = 3  # Raise it when the converter writes something else.
+_FORM = 4  # Raise it when the converter writes something else.
 FILES = ("config.json", "tokenizer.json", "model.safetensors", "model-*.safetensors")
 _SPECIAL = re.compile("<.+>")
 _CHUNK = 16  # encoder frames that are subsampled at once, and so stay in the processor's cache
