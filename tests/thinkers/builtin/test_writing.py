@@ -10,7 +10,7 @@ from longear.models.chat.messages import Completion
 from longear.models.local import WRITER, LocalModel
 from longear.reasoning import Reasoner
 from longear.span import Span
-from longear.thinkers.builtin import BuiltinThinker, Models
+from longear.thinkers.builtin import BuiltinThinker, Models, checks
 from longear.thinkers.builtin.statements import guesses_gender, is_supported
 from longear.tracks.records import Event, Tracks
 from scripts import heard, utterance
@@ -106,11 +106,26 @@ def test_the_default_writer_titles_each_subject_and_no_search_waits_for_it(podca
         assert re.search(subject, title.lower()) and len(title.split()) <= 10
 
 
-@pytest.mark.parametrize("title", ["Tax Advice for Dentists", "The 1987 Launch"])
+@pytest.mark.parametrize(
+    "title", ["Tax Advice for Dentists", "The 1987 Launch", "Batteries Fail in Canada"]
+)
 def test_a_title_that_its_chapter_does_not_support_gives_way_to_keywords(podcast, claiming, title):
     keywords = thinker(podcast).writing.titles([LAUNCH])
     assert thinker(podcast, writer=claiming(title)).writing.titles([LAUNCH]) == keywords
     assert thinker(podcast, writer=claiming("A Late Launch")).writing.titles([LAUNCH]) != keywords
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Jennifer lost the keys.", ["Jennifer"]),
+        ("They were lost. London was searched.", ["London"]),
+        ("The keys were lost in Elmbridge.", ["Elmbridge"]),
+        ("Luckily, Otto found the keys.", []),
+    ],
+)
+def test_a_name_that_nobody_says_is_caught_anywhere_in_a_sentence(text, names):
+    assert checks.invented(text, "Otto lost his keys.") == names
 
 
 def test_without_the_models_it_says_so_and_stores_nothing_in_their_name(podcast, caplog):

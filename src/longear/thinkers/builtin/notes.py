@@ -14,7 +14,7 @@ from longear.search.document import events
 from longear.search.transcript import fingerprint
 from longear.tracks.records import Tracks
 
-VERSION = 10  # Raise it when the same tracks and models would give other results.
+VERSION = 12  # Raise it when the same tracks and models would give other results.
 
 
 def noted(notes: Notes, kind: str, made_from: object, make: Callable[[], Any]) -> Any:

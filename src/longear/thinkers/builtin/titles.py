@@ -71,5 +71,5 @@ def _is_borne_out(title: str, passage: str) -> bool:
     return (
         supported
         and title.count(",") <= MOST_COMMAS
-        and not checks.invented(title.lower(), passage)
+        and not checks.invented(title, passage, title_case=True)
     )
