@@ -78,7 +78,9 @@ class Graph:
         self._graph.node.append(node)
         return names
 
-    def linear(self, x: str, weight: Array, bias: Array | None = None, last_axis: int = -1) -> str:
+    def linear(
+        self, x: str, weight: Array, bias: Array | None = None, *, last_axis: int = -1
+    ) -> str:
         """`x @ weight.T + bias`. In int8 each row of `x` is scaled alone, whatever its batch.
 
         If `x` can be empty, give `last_axis` counted from the first: ONNX Runtime 1.28 and earlier
