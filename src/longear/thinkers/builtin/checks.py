@@ -23,14 +23,13 @@ def invented(text: str, passage: str, title_case: bool = False) -> list[str]:
 
 def unsaid_names(text: str, passage: str, title_case: bool = False) -> list[str]:
     """A capital marks a name, except in a title or at the start of a sentence."""
-    capitalised = [found for found in _CAPITALISED.finditer(normal(text)) if content(found["word"])]
-    said = set(stems(passage)) if capitalised else set()
-    return [
+    names = [
         found["word"]
-        for found in capitalised
-        if not set(content(found["word"])) <= said
-        and ((found["opening"] is None and not title_case) or _usually_capitalised(found["word"]))
+        for found in _CAPITALISED.finditer(normal(text))
+        if (found["opening"] is None and not title_case) or _usually_capitalised(found["word"])
     ]
+    said = set(stems(passage)) if names else set()
+    return [name for name in names if not set(content(name)) <= said]
 
 
 def borrowed(text: str, passage: str) -> float:
